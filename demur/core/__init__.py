@@ -1,0 +1,1 @@
+"""Records, scopes, validity, the ontology and errors: what every other layer shares."""

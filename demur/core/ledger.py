@@ -1,0 +1,163 @@
+"""One scope's record in memory, with the look-ups that the fold and recall need."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from demur.core.records import (
+    Assertion,
+    Consolidation,
+    Decision,
+    Entailment,
+    Equivalence,
+    Extraction,
+    Judgement,
+    Merge,
+    Record,
+    Revision,
+    Suspicion,
+)
+from demur.core.statements import Term, TermKind
+from demur.core.text import normal
+from demur.core.values import analyse, initials
+
+ALIAS = "also_called"
+
+
+@dataclass(slots=True)
+class Shelf:
+    """The assertions of one subject and predicate, by the family of their value."""
+
+    families: dict[str, list[Assertion]] = field(default_factory=dict)
+    undivided: bool = False  # values of different families can meet
+
+
+def short_forms(term: Term) -> list[str]:
+    """Return the keys of the bare mentions that may mean this entity: "Sam", "ada's sister", "IBM"."""
+    if term.qualifier:
+        return [normal(term.name), normal(term.qualifier)]
+    acronym = initials(term.name) if term.kind is TermKind.NAME else ""
+    return [acronym] if len(acronym) > 2 else []
+
+
+class Ledger:
+    """The records of a scope in order. A `cap` is the last `seq` that a reader may see."""
+
+    def __init__(self, scope: str, records: Iterable[Record] = (), head: int = 0) -> None:
+        self.scope = scope
+        self.head = head
+        self.records: list[Record] = []
+        self.sources: dict[str, list[Revision]] = {}
+        self.assertions: dict[str, Assertion] = {}
+        self.shelves: dict[str, dict[str, Shelf]] = {}
+        self.mentions: dict[str, list[Assertion]] = {}
+        self.long_forms: dict[str, dict[str, list[Assertion]]] = {}
+        self.unions: list[Merge | Assertion] = []
+        self.decisions: dict[str, list[Decision]] = {}
+        self.suspicions: list[Suspicion] = []
+        self.judgements: dict[str, Entailment] = {}
+        self.last_turn: dict[tuple[str, str | None], str] = {}  # by session, and by session and author
+        self.followers: dict[str, list[str]] = {}
+        self.fingerprints: dict[str, list[str]] = {}
+        self.pending: dict[tuple[str, int], Revision] = {}
+        self.consolidated = 0
+        self._said: dict[tuple[str, int], list[Assertion]] = {}
+        self._retired: dict[tuple[str, int], int] = {}
+        self._extracted: dict[tuple[str, int], int] = {}
+        for record in records:
+            self.append(record)
+
+    def append(self, record: Record) -> None:
+        self.records.append(record)
+        self.head = max(self.head, record.seq)
+        match record:
+            case Assertion():
+                self._add_assertion(record)
+            case Revision():
+                self._add_revision(record)
+            case Decision():
+                self._add_decision(record)
+            case Extraction():
+                self._extracted[record.source, record.revision] = record.seq
+                self.pending.pop((record.source, record.revision), None)
+            case Judgement():
+                self.judgements.setdefault(record.pair, record.outcome)
+            case Merge():
+                self.unions.append(record)
+            case Consolidation():
+                self.consolidated = record.upto
+
+    def _add_revision(self, revision: Revision) -> None:
+        earlier = self.sources.setdefault(revision.source, [])
+        if not earlier:
+            self.last_turn[revision.session, None] = revision.source
+            self.last_turn[revision.session, revision.author] = revision.source
+            if revision.follows is not None:
+                self.followers.setdefault(revision.follows, []).append(revision.source)
+        if not revision.succeeds:
+            for old in earlier:
+                self._retired.setdefault((old.source, old.number), revision.seq)
+                self.pending.pop((old.source, old.number), None)
+        if revision.pending:
+            self.pending[revision.source, revision.number] = revision
+        earlier.append(revision)
+        self.fingerprints.setdefault(revision.fingerprint, []).append(revision.source)
+
+    def _add_assertion(self, assertion: Assertion) -> None:
+        self.assertions[assertion.id] = assertion
+        self._said.setdefault((assertion.source, assertion.revision), []).append(assertion)
+        shelf = self.shelves.setdefault(assertion.subject.key, {}).setdefault(assertion.predicate, Shelf())
+        shelf.families.setdefault(analyse(assertion.object.name).family, []).append(assertion)
+        shelf.undivided |= assertion.single or not assertion.object.name or bool(assertion.targets)
+        for term in (assertion.subject, assertion.object):
+            self.mentions.setdefault(term.key, []).append(assertion)
+            for short in short_forms(term):
+                self.long_forms.setdefault(short, {}).setdefault(term.key, []).append(assertion)
+        if assertion.predicate == ALIAS:
+            self.unions.append(assertion)
+
+    def _add_decision(self, decision: Decision) -> None:
+        for side in decision.sides:
+            for assertion_id in side:
+                self.decisions.setdefault(assertion_id, []).append(decision)
+        if isinstance(decision, Suspicion):
+            self.suspicions.append(decision)
+        if isinstance(decision, Equivalence):
+            for side in decision.sides:
+                if found := self.assertions.get(side[0]):
+                    self.shelves[found.subject.key][found.predicate].undivided = True
+
+    def cap_at(self, known_at: datetime | None) -> float:
+        if known_at is None:
+            return math.inf
+        count = bisect_right(self.records, known_at, key=lambda record: record.recorded_at)
+        return self.records[count - 1].seq if count else 0
+
+    def since(self, seq: float) -> list[Record]:
+        return self.records[bisect_right(self.records, seq, key=lambda record: record.seq) :]
+
+    def revisions(self, source: str, cap: float = math.inf) -> list[Revision]:
+        return [revision for revision in self.sources.get(source, ()) if revision.seq <= cap]
+
+    def revision_of(self, assertion: Assertion) -> Revision:
+        return self.sources[assertion.source][assertion.revision - 1]
+
+    def said_in(self, revision: Revision, cap: float = math.inf) -> list[Assertion]:
+        return [a for a in self._said.get((revision.source, revision.number), ()) if a.seq <= cap]
+
+    def stands(self, source: str, number: int, cap: float = math.inf) -> bool:
+        """Tell whether a revision is still evidence, having been neither edited nor removed."""
+        retired = self._retired.get((source, number))
+        return retired is None or retired > cap
+
+    def is_extracted(self, revision: Revision, cap: float = math.inf) -> bool:
+        done = self._extracted.get((revision.source, revision.number))
+        return not revision.pending or (done is not None and done <= cap)
+
+    def retired_by(self, revision: Revision) -> Iterator[Assertion]:
+        """Yield the assertions whose evidence this revision took away."""
+        for old in self.sources[revision.source][: revision.number - 1]:
+            if self._retired.get((old.source, old.number)) == revision.seq:
+                yield from self.said_in(old)

@@ -1,0 +1,248 @@
+"""What the public API returns."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, PrivateAttr
+
+from demur.core.beliefs import Cause, ConflictStatus, Status
+from demur.core.scopes import Rung
+from demur.core.statements import Origin
+from demur.core.validity import Basis, Precision
+
+
+class Standing(StrEnum):
+    OBSERVED = "observed"
+    CORROBORATED = "corroborated"
+    CONFIRMED = "confirmed"
+
+
+class Refusal(StrEnum):
+    """Why the gate keeps a claim, or a passage or part of one, out of a result."""
+
+    DISPUTED = "disputed"
+    NOT_YET_VALID = "not_yet_valid"
+    ENDED = "ended"
+    SUPERSEDED = "superseded"
+    RETRACTED = "retracted"
+    REJECTED = "rejected"
+    OUTRANKED = "outranked"
+    UNTRUSTED = "untrusted"
+    NO_EVIDENCE = "no_evidence"
+    LOW_CONFIDENCE = "low_confidence"
+    EXPIRED = "expired"
+    NOT_FOR_REASONING = "not_for_reasoning"
+    NOT_EXTRACTED = "not_extracted"
+
+
+class RejectionReason(StrEnum):
+    """Why a write left something out."""
+
+    SYSTEM_PROMPT = "system_prompt"
+    CONTEXT_BLOCK = "context_block"
+    NO_TEXT = "no_text"
+    QUOTE_NOT_FOUND = "quote_not_found"
+    MALFORMED_CLAIM = "malformed_claim"
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Evidence(Result):
+    source_id: str
+    revision: int
+    quote: str
+    speaker: str
+    at: datetime
+
+
+class Claim(Result):
+    id: str
+    subject: str
+    predicate: str
+    object: str
+    negated: bool
+    text: str
+    valid_from: datetime | None
+    valid_until: datetime | None
+    valid_from_precision: Precision | None
+    valid_until_precision: Precision | None
+    valid_from_basis: Basis | None
+    valid_until_basis: Basis | None
+    recorded_at: datetime
+    status: Status
+    standing: Standing
+    origin: Origin
+    scope: Rung
+    scope_key: str
+    confidence: float
+    labels: list[str]
+    evidence: list[Evidence]
+
+
+class Resolution(Result):
+    """How a conflict was settled: `by` a person, or by the `policy` of that name."""
+
+    kept: list[str]
+    by: str | None
+    policy: str | None
+    reason: str
+    at: datetime
+    changed_at: datetime | None
+
+
+class Conflict(Result):
+    id: str
+    status: ConflictStatus
+    claims: list[Claim]
+    question: str
+    reason: Cause
+    resolution: Resolution | None
+
+
+class Rejection(Result):
+    source_id: str | None
+    reason: RejectionReason
+
+
+class Failure(Result):
+    source_id: str
+    error: str
+
+
+class Usage(Result):
+    """What calls to a language model took. `cost` is in US dollars, or None if the price is unknown."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = 0.0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            input_tokens=self.input_tokens + other.input_tokens,
+            output_tokens=self.output_tokens + other.output_tokens,
+            cost=None if self.cost is None or other.cost is None else self.cost + other.cost,
+        )
+
+
+class Receipt(Result):
+    """What a write did. Turns that were already stored appear nowhere in it."""
+
+    sources: list[str] = []
+    claims: list[Claim] = []
+    conflicts: list[Conflict] = []
+    rejected: list[Rejection] = []
+    failed: list[Failure] = []
+    usage: Usage = Usage()
+
+    def __add__(self, other: "Receipt") -> "Receipt":
+        return Receipt(
+            sources=self.sources + other.sources,
+            claims=list({claim.id: claim for claim in self.claims + other.claims}.values()),
+            conflicts=list({conflict.id: conflict for conflict in self.conflicts + other.conflicts}.values()),
+            rejected=self.rejected + other.rejected,
+            failed=self.failed + other.failed,
+            usage=self.usage + other.usage,
+        )
+
+
+class Hit(Result):
+    kind: Literal["claim", "passage"]
+    text: str
+    score: float
+    sources: list[str]
+    at: datetime
+    speaker: str
+    claim: Claim | None = None
+    labels: list[str] = []
+    path: list[str] = []  # the claims that lead from the question to a multi-hop hit, this one last
+
+
+class Withheld(Result):
+    """A dispute that bears on a query. `topic` names neither side; `question` names them all."""
+
+    conflict_id: str
+    topic: str
+    question: str
+
+
+class Scored(Result):
+    text: str
+    score: float
+    arms: dict[str, float]
+
+
+class Refused(Result):
+    kind: Literal["claim", "passage"]
+    id: str  # of the claim, or of the passage's source
+    reasons: list[Refusal]
+
+
+class Explanation(Result):
+    """How a recall came about. It names what was refused by id, and never quotes it."""
+
+    entities: list[str]
+    valid_from: datetime | None
+    valid_until: datetime | None
+    hits: list[Scored]
+    refused: list[Refused]
+
+    def __str__(self) -> str:
+        lines = [f"Entities in the query: {', '.join(self.entities) or 'none'}"]
+        for hit in self.hits:
+            arms = ", ".join(f"{arm} {score:.2f}" for arm, score in hit.arms.items())
+            lines.append(f"{hit.score:6.2f} ({arms}) {hit.text!r}")
+        lines += [f"refused {item.kind} {item.id!r}: {', '.join(item.reasons)}" for item in self.refused]
+        return "\n".join(lines)
+
+
+class Recall(Result):
+    hits: list[Hit]
+    withheld: list[Withheld]
+    context: str
+    _explanation: Explanation = PrivateAttr()
+
+    def __init__(self, *, explanation: Explanation, **fields: object) -> None:
+        super().__init__(**fields)
+        self._explanation = explanation
+
+    def explain(self) -> Explanation:
+        return self._explanation
+
+
+class SourceRevision(Result):
+    revision: int
+    text: str
+    recorded_at: datetime
+    removed: bool
+
+
+class Source(Result):
+    id: str
+    scope: Rung
+    scope_key: str
+    speaker: str
+    origin: Origin
+    at: datetime
+    text: str | None  # None once removed
+    revisions: list[SourceRevision]
+
+
+class DecisionNote(Result):
+    action: str
+    by: str
+    at: datetime
+    reason: str
+
+
+class Why(Result):
+    """What a claim rests on, and what has been decided about it."""
+
+    claim: Claim
+    evidence: list[Evidence]
+    former_evidence: list[Evidence]  # from revisions since edited or removed
+    ended_by: Evidence | None
+    conflicts: list[Conflict]
+    decisions: list[DecisionNote]

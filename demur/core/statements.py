@@ -1,0 +1,95 @@
+"""What a piece of text says, before anyone has weighed it."""
+
+from enum import StrEnum
+
+from pydantic.dataclasses import dataclass
+
+from demur.core.text import normal
+from demur.core.validity import Bound
+
+# Joins a name to its qualifier in an entity's key. Normalised text never holds it, as it is white space.
+KEY_SEPARATOR = "\x1f"
+
+
+class Origin(StrEnum):
+    USER = "user"
+    SYSTEM = "system"
+    AGENT = "agent"
+    UNTRUSTED = "untrusted"
+
+
+class Voice(StrEnum):
+    """What kind of source a text is."""
+
+    USER = "user"
+    ASSISTANT = "assistant"
+    TOOL = "tool"
+    FACT = "fact"
+
+
+class TermKind(StrEnum):
+    SPEAKER = "speaker"  # the person talking, who is never taken for a namesake
+    NAME = "name"
+    DESCRIPTION = "description"  # "a bank"
+    LITERAL = "literal"  # a number, a date or a quality: no entity
+
+
+class Aspect(StrEnum):
+    STATE = "state"
+    EVENT = "event"
+    PAST = "past"  # a state that held at some unknown time
+    ENDING = "ending"  # ends the value that it names, or any value if it names none, and is no claim itself
+    WITHDRAWAL = "withdrawal"  # takes back the value that it names, and is no claim itself
+
+
+class Cue(StrEnum):
+    """How the speaker related a statement to what was believed before."""
+
+    NONE = "none"
+    CHANGE = "change"
+    CORRECTION = "correction"
+    AMENDMENT = "amendment"  # "actually": a correction, unless enough time has passed for a change
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """A subject or an object."""
+
+    name: str
+    kind: TermKind = TermKind.NAME
+    qualifier: str = ""  # what tells namesakes apart, such as "ada's sister"
+    type: str = ""
+
+    @property
+    def key(self) -> str:
+        name = normal(self.name)
+        return f"{name}{KEY_SEPARATOR}{normal(self.qualifier)}" if self.qualifier else name
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Statement:
+    """One relationship as an extractor found it.
+
+    It carries its predicate's rules, so that a later change of ontology leaves the past alone.
+    """
+
+    subject: Term
+    predicate: str
+    object: Term
+    wording: str  # the predicate as it follows the subject: "lives in", "'s locker number is"
+    text: str
+    span: tuple[int, int] = (0, 0)
+    negated: bool = False
+    aspect: Aspect = Aspect.STATE
+    cue: Cue = Cue.NONE
+    valid_from: Bound | None = None
+    valid_until: Bound | None = None
+    single: bool = False
+    changeable: bool = True
+    additive: bool = False  # "also": stands beside the other values of a single-valued predicate
+    confidence: float = 1.0
+    targets: tuple[str, ...] = ()  # the assertions that a withdrawal is aimed at, whoever made them
+
+    @property
+    def is_claim(self) -> bool:
+        return self.aspect not in (Aspect.ENDING, Aspect.WITHDRAWAL)

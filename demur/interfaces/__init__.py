@@ -1,0 +1,1 @@
+"""Ways in other than Python. They use the public API alone."""

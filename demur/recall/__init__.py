@@ -1,0 +1,1 @@
+"""The gate, per-scope indexes, traversal, fusion and the context block."""
