@@ -1,0 +1,180 @@
+"""fold(one slot's visible record) -> its beliefs and conflicts."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+import networkx as nx
+
+from demur.adjudication import intervals
+from demur.adjudication.compare import Judge, is_repeat, same_claim
+from demur.adjudication.rulings import Rulings, read_rulings
+from demur.adjudication.timeline import Pair, Timeline
+from demur.core.beliefs import Belief, Cause, ConflictStatus, Dispute, Settlement, Status
+from demur.core.ids import make_id
+from demur.core.records import Assertion, Decision, Resolution
+from demur.core.statements import Aspect, Origin
+
+
+@dataclass(slots=True)
+class Folded:
+    beliefs: list[Belief] = field(default_factory=list)
+    by_assertion: dict[str, Belief] = field(default_factory=dict)
+    disputes: list[Dispute] = field(default_factory=list)
+    disputes_of: dict[Belief, list[Dispute]] = field(default_factory=dict)
+
+
+def fold(
+    assertions: Sequence[Assertion],
+    decisions: Sequence[Decision],
+    *,
+    stands: Callable[[Assertion], bool],
+    draft: Callable[[Assertion], Belief],
+    judge: Judge,
+) -> Folded:
+    """Derive beliefs from assertions in the order said, and decisions in the order recorded.
+
+    `stands` tells whether an assertion's evidence is still there, and `draft` makes a belief of one.
+    """
+    rulings = read_rulings(assertions, decisions)
+    live = [assertion for assertion in assertions if stands(assertion)]
+    retired = [assertion for assertion in assertions if not stands(assertion)]
+    orphans = [a for a in retired if a.id in rulings.confirmed and not any(_backs(b, a) for b in live)]
+    if orphans:
+        live = sorted([*live, *orphans], key=lambda assertion: assertion.saying)
+        retired = [assertion for assertion in retired if assertion not in orphans]
+    void = dict(rulings.void)
+    for assertion in live:
+        if assertion.origin is Origin.UNTRUSTED and assertion.id not in rulings.confirmed:
+            void.setdefault(assertion.id, Status.QUARANTINED)
+
+    timeline = Timeline(draft, rulings, judge).run(a for a in live if a.id not in void)
+    taken_back = timeline.corrections.taken_back
+    if taken_back:
+        void |= dict.fromkeys(taken_back, Status.RETRACTED)
+        timeline = Timeline(draft, rulings, judge, timeline.corrections).run(a for a in live if a.id not in void)
+
+    standing = timeline.beliefs
+    for belief in standing:
+        if belief.start is None and belief.end is not None:
+            intervals.reach_back(belief, [other for other in standing if _excludes(other, belief)])
+    beliefs = [*standing, *_set_aside(((a, void[a.id]) for a in live if a.id in void), draft)]
+    unsupported = [assertion for assertion in retired if not _rejoin(assertion, beliefs, draft)]
+    beliefs += _set_aside(((assertion, Status.UNSUPPORTED) for assertion in unsupported), draft)
+
+    folded = Folded(beliefs)
+    for belief in beliefs:
+        _finish(belief, rulings, stands)
+        belief.closed_by = taken_back.get(belief.lead.id, belief.closed_by)
+        folded.by_assertion.update((a.id, belief) for a in (*belief.assertions, *belief.retired))
+    if timeline.clashes or timeline.challenges or timeline.settled or rulings.resolutions:
+        folded.disputes = _disputes(timeline, rulings, folded.by_assertion)
+        for dispute in folded.disputes:
+            for side in dispute.sides:
+                folded.disputes_of.setdefault(side, []).append(dispute)
+    return folded
+
+
+def _backs(live: Assertion, retired: Assertion) -> bool:
+    return live.origin in (Origin.USER, Origin.SYSTEM) and same_claim(live, retired)
+
+
+def _excludes(other: Belief, belief: Belief) -> bool:
+    a, b = other.lead, belief.lead
+    if other is belief or a.aspect is not Aspect.STATE or other.fate is not Status.ACTIVE:
+        return False
+    return other.object == belief.object or (b.single and not a.negated and not b.negated)
+
+
+def _set_aside(fates: Iterable[tuple[Assertion, Status]], draft: Callable[[Assertion], Belief]) -> list[Belief]:
+    """Group the assertions that take no part in the timeline."""
+    beliefs: list[Belief] = []
+    for assertion, fate in fates:
+        if not assertion.is_claim:
+            continue
+        new = draft(assertion)
+        if twin := next((b for b in beliefs if b.fate is fate and is_repeat(b, new)), None):
+            twin.assertions.append(assertion)
+        else:
+            new.fate = fate
+            new.bound(*intervals.own_bounds(assertion))
+            beliefs.append(new)
+    return beliefs
+
+
+def _rejoin(assertion: Assertion, beliefs: Sequence[Belief], draft: Callable[[Assertion], Belief]) -> bool:
+    """File a retired assertion with the claim that still says the same, which keeps that claim's id."""
+    old = draft(assertion)
+    old.bound(*intervals.own_bounds(assertion))
+    for belief in beliefs:
+        alike = (assertion.origin is Origin.UNTRUSTED) == (belief.lead.origin is Origin.UNTRUSTED)
+        if alike and is_repeat(belief, old) and belief.window.overlaps(old.window):
+            belief.retired.append(assertion)
+            return True
+    return False
+
+
+def _finish(belief: Belief, rulings: Rulings, stands: Callable[[Assertion], bool]) -> None:
+    members = [*belief.assertions, *belief.retired]
+    belief.id = min(members, key=lambda assertion: assertion.recording).id
+    if rulings.confirmed:
+        belief.confirmed = any(assertion.id in rulings.confirmed for assertion in members)
+        belief.orphaned = belief.confirmed and not any(map(stands, belief.assertions))
+    marks = [rulings.marks[assertion.id] for assertion in members if assertion.id in rulings.marks]
+    belief.mark = max(marks, key=lambda mark: (mark.recorded_at, mark.seq), default=None)
+
+
+def in_order_said(beliefs: Iterable[Belief]) -> tuple[Belief, ...]:
+    return tuple(sorted(set(beliefs), key=lambda belief: belief.lead.saying))
+
+
+def conflict_id(pair: Pair) -> str:
+    return make_id("x", *sorted(belief.id for belief in pair))
+
+
+def resolved_dispute(resolution: Resolution, find: Callable[[str], Belief | None]) -> Dispute | None:
+    """Return the conflict that a resolution settled, unless only one side of it still has evidence."""
+    found = [next(filter(None, map(find, side)), None) for side in resolution.sides]
+    sides = in_order_said(b for b in found if b is not None and b.fate is not Status.UNSUPPORTED)
+    if len(sides) < 2:
+        return None
+    kept = in_order_said(b for index, b in enumerate(found) if b is not None and index in resolution.kept)
+    settlement = Settlement(
+        kept, resolution.by, resolution.policy, resolution.recorded_at, resolution.reason, resolution.changed_at
+    )
+    return Dispute(resolution.conflict, ConflictStatus.RESOLVED, Cause(resolution.cause), sides, (), settlement)
+
+
+def _disputes(timeline: Timeline, rulings: Rulings, by_assertion: dict[str, Belief]) -> list[Dispute]:
+    resolutions = [r for r in rulings.resolutions if r.cause != Cause.MODEL]
+    disputes = [d for r in resolutions if (d := resolved_dispute(r, by_assertion.get))]
+    taken = {resolution.conflict for resolution in resolutions}
+
+    def name(pair: Pair) -> str:
+        chosen = conflict_id(pair)
+        while chosen in taken:
+            chosen = make_id("x", chosen)
+        taken.add(chosen)
+        return chosen
+
+    def persists(pair: Pair) -> bool:
+        return pair[0].window.overlaps(pair[1].window) and all(b.fate is Status.ACTIVE for b in pair)
+
+    def recency(pair: Pair) -> list[object]:
+        return sorted((min(a.recording for a in (*b.assertions, *b.retired)) for b in pair), reverse=True)
+
+    for loser, winner, cause, policy in timeline.settled:
+        at = max(loser.lead.recorded_at, winner.lead.recorded_at)
+        settlement = Settlement((winner,), policy.value, True, at)
+        sides = in_order_said((loser, winner))
+        disputes.append(Dispute(name((loser, winner)), ConflictStatus.RESOLVED, cause, sides, (), settlement))
+    for pair in filter(persists, dict.fromkeys(timeline.challenges)):
+        if not rulings.keeps_both(pair[0].lead, pair[1].lead):
+            confirmed = rulings.is_reopened(pair[0].lead, pair[1].lead)
+            status = ConflictStatus.OPEN if confirmed else ConflictStatus.SUSPECTED
+            disputes.append(Dispute(name(pair), status, Cause.AUTHORITY, in_order_said(pair), (pair,)))
+    clashes = sorted(filter(persists, timeline.clashes), key=recency)
+    for group in nx.connected_components(nx.Graph(clashes)):
+        pairs = tuple(pair for pair in clashes if pair[0] in group)
+        cause = timeline.clashes[pairs[0]]
+        disputes.append(Dispute(name(pairs[0]), ConflictStatus.OPEN, cause, in_order_said(group), pairs))
+    return disputes
