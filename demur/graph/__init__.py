@@ -1,0 +1,1 @@
+"""The Kùzu store: schema, commit, loading and snapshots."""

@@ -1,0 +1,109 @@
+"""The statements that carry out a Change. Users' text only ever travels as a parameter."""
+
+from collections.abc import Iterable, Sequence
+
+from demur.core.change import Change, Edge, GraphDelta, Row
+from demur.core.ids import make_id
+from demur.core.records import Revision
+from demur.graph import rows
+from demur.graph.database import Database
+from demur.graph.schema import EDGES, NODES
+
+_ROWS_PER_STATEMENT = 1_000
+
+_ENTITY = "MATCH (e:Entity {id: $id}) RETURN e.validFrom, e.validUntil"
+_EXTENT = """
+MATCH (e:Entity {id: $id})<-[:SUBJECT|OBJECT]-(c:Claim)
+RETURN count(*), count(c.validFrom), count(c.validUntil), min(c.validFrom), max(c.validUntil)
+"""
+
+
+def insert(database: Database, table: str, batch: Sequence[Row]) -> None:
+    columns = NODES[table]
+    if len(batch) == 1:
+        database.run(f"CREATE (:{table} {{{', '.join(f'{name}: ${name}' for name in columns)}}})", batch[0])
+        return
+    values = ", ".join(f"{name}: CAST(r.{name} AS {kind})" for name, kind in columns.items())
+    for start in range(0, len(batch), _ROWS_PER_STATEMENT):
+        part = list(batch[start : start + _ROWS_PER_STATEMENT])
+        database.run(f"UNWIND $rows AS r CREATE (:{table} {{{values}}})", {"rows": part})
+
+
+def update(database: Database, table: str, row: Row) -> None:
+    assignments = ", ".join(f"n.{name} = ${name}" for name in row if name != "id")
+    database.run(f"MATCH (n:{table} {{id: $id}}) SET {assignments}", row)
+
+
+def delete(database: Database, table: str, ids: Iterable[str]) -> None:
+    for node in ids:
+        database.run(f"MATCH (n:{table} {{id: $id}}) DETACH DELETE n", {"id": node})
+
+
+def link(database: Database, edges: Iterable[Edge], *, remove: bool = False) -> None:
+    # One statement per edge: matching both ends under UNWIND scans the tables.
+    for edge in edges:
+        source, target, columns = EDGES[edge.table]
+        ends = f"(a:{source} {{id: $source}})", f"(b:{target} {{id: $target}})"
+        pattern = f"{edge.table} {{{', '.join(f'{name}: ${name}' for name in columns)}}}" if columns else edge.table
+        if remove:
+            statement = f"MATCH {ends[0]}-[e:{pattern}]->{ends[1]} DELETE e"
+        else:
+            statement = f"MATCH {ends[0]}, {ends[1]} CREATE (a)-[:{pattern}]->(b)"
+        database.run(statement, {"source": edge.source, "target": edge.target, **dict(edge.properties)})
+
+
+def write_records(database: Database, change: Change) -> list[Edge]:
+    """Insert the records, and return the edges that they need."""
+    batches: dict[str, list[Row]] = {"Source": [], "Revision": [], "Record": []}
+    edges = []
+    for record in change.records:
+        table, node = rows.locate(record)
+        batches[table].append(rows.to_row(record, change.vectors.get((record.scope, record.seq))))
+        if isinstance(record, Revision):
+            source = make_id("s", record.scope, record.source)
+            edges.append(Edge("HAS_REVISION", source, node))
+            if record.number == 1:
+                batches["Source"].append({"id": source, "scope": record.scope, "sourceId": record.source})
+    for table, batch in batches.items():
+        insert(database, table, batch)
+    return edges
+
+
+def write_graph(database: Database, delta: GraphDelta, record_edges: Sequence[Edge]) -> None:
+    link(database, delta.unlinked, remove=True)
+    for table, ids in delta.deleted.items():
+        delete(database, table, ids)
+    for table, created in delta.created.items():
+        insert(database, table, list(created.values()))
+    for table, updated in delta.updated.items():
+        for row in updated.values():
+            update(database, table, row)
+    insert(database, "Entity", [row for row in delta.widened.values() if not _widen(database, row)])
+    link(database, [*record_edges, *delta.linked])
+    for entity in delta.narrowed:
+        _narrow(database, entity)
+
+
+def _widen(database: Database, row: Row) -> bool:
+    """Stretch an entity's validity to cover `row`'s. Return whether the entity exists."""
+    found = database.run(_ENTITY, {"id": row["id"]})
+    if not found:
+        return False
+    start, end = (bound and rows.aware(bound) for bound in found[0])
+    wider = (
+        start and row["validFrom"] and min(start, row["validFrom"]),
+        end and row["validUntil"] and max(end, row["validUntil"]),
+    )
+    if wider != (start, end):
+        update(database, "Entity", {"id": row["id"], "validFrom": wider[0], "validUntil": wider[1]})
+    return True
+
+
+def _narrow(database: Database, entity: str) -> None:
+    [[claims, starts, ends, start, end]] = database.run(_EXTENT, {"id": entity})
+    if not claims:
+        delete(database, "Entity", [entity])
+        return
+    valid_from = rows.aware(start) if starts == claims else None
+    valid_until = rows.aware(end) if ends == claims else None
+    update(database, "Entity", {"id": entity, "validFrom": valid_from, "validUntil": valid_until})

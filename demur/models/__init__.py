@@ -1,0 +1,1 @@
+"""Finding, fetching and running the models. Each loads on first use, once per process."""

@@ -1,0 +1,50 @@
+"""Loading a model once per process, and fetching files from Hugging Face."""
+
+import threading
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import ParamSpec, TypeVar
+
+from demur.core.errors import ModelError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_loading = threading.RLock()
+
+
+def once(load: Callable[P, T]) -> Callable[P, T]:
+    """Cache a loader's result, so that threads which arrive together still load it once."""
+    cached = cache(load)
+    done: set[object] = set()
+
+    @wraps(load)
+    def get(*args: P.args, **kwargs: P.kwargs) -> T:
+        if args not in done:
+            with _loading:
+                cached(*args, **kwargs)  # type: ignore[arg-type]
+                done.add(args)
+        return cached(*args, **kwargs)  # type: ignore[arg-type]
+
+    return get
+
+
+def cached_or_fetched(name: str, load: Callable[[bool], T]) -> T:
+    """Call `load(local_only)`, going to the network only if the files are not here."""
+    try:
+        return load(True)
+    except Exception:
+        try:
+            return load(False)
+        except Exception as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise ModelError(
+                f"The model {name!r} could not be fetched or loaded: {cause} "
+                "Check the name, and run `demur setup` where huggingface.co can be reached."
+            ) from error
+
+
+def hub_file(repository: str, filename: str) -> str:
+    from huggingface_hub import hf_hub_download
+
+    return cached_or_fetched(repository, lambda local: str(hf_hub_download(repository, filename, local_files_only=local)))
