@@ -1,0 +1,1 @@
+"""From chat turns to statements."""

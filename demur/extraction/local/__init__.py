@@ -1,0 +1,1 @@
+"""The default extractor: statements from the dependency parse and the ontology."""

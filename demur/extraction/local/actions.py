@@ -1,0 +1,258 @@
+"""Clauses with a verb other than "be"."""
+
+from dataclasses import replace
+
+from demur.core.ontology import Predicate
+from demur.core.statements import Aspect, Cue, Term, TermKind
+from demur.core.values import analyse
+from demur.core.wording import sentence, third_person
+from demur.extraction.local import english
+from demur.extraction.local.clauses import Clause, Tense
+from demur.extraction.local.copula import assign, dated_value, read_copula
+from demur.extraction.local.drafting import Drafts
+from demur.extraction.local.mentions import RELATIONS, Mention, literal
+from demur.extraction.local.parse import spell
+from demur.extraction.local.phrases import Complement, Tail, read_tail
+from demur.extraction.local.verbs import known_relations, objects, open_relation
+
+_LIGHT_VERBS = frozenset("do have get make take give go come keep put feel find bring stay become turn".split())
+_CIRCUMSTANCES = ("at", "in", "to", "from", "with", "for", "on", "as", "about", "near", "of", "by", "into")
+
+
+def read_action(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
+    if _special(drafts, clause, subject, tail):
+        return
+    if subject.pronoun and subject.is_person:
+        # What one speaker says of the other is mostly flattery; only plain facts are kept.
+        tail = replace(tail, complements=[c for c in tail.complements if c.phrases[0][-1].named])
+    if clause.negated and not _restrict(tail):
+        return
+    if not _known(drafts, clause, subject, tail) and not _revalues(drafts, clause, subject, tail):
+        _open(drafts, clause, subject, tail)
+
+
+def _wording(clause: Clause, subject: Mention, tail: Tail) -> str:
+    """Return the verb as a claim's text has it."""
+    verb, past = clause.verb, clause.tense is Tense.PAST
+    if clause.formerly:
+        core = f"used to {verb.lemma}"
+    elif clause.ability:
+        core = f"can {verb.lemma}"
+    elif clause.passive or clause.progressive:
+        core = f"{('was', 'were')[subject.plural] if past else ('is', 'are')[subject.plural]} {verb.lower}"
+    elif past and verb.tag != "VB":
+        core = verb.lower
+    elif clause.tense is Tense.PERFECT and verb.lemma not in english.STATIVE_VERBS:
+        core = verb.lower if verb.lower.endswith("ed") or clause.negated else f"has {verb.lower}"
+    else:
+        core = verb.lemma if subject.plural and not clause.negated else third_person(verb.lemma)
+    return " ".join([core, *tail.particles])
+
+
+def _special(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool:
+    """Read the few verbs whose meaning is not a relation to their object. Return whether this was one."""
+    verb, done = clause.verb, clause.tense is not Tense.PRESENT and not clause.negated
+    direct = tail.direct.phrases[0] if tail.direct else []
+    if verb.lower == "born":
+        places = [m for c in tail.oblique if c.preposition in ("in", "at") for m in objects(drafts, clause, subject, c)]
+        if (date := dated_value(drafts, clause)) is not None:
+            wording = "was born on" if (parts := analyse(date.bare).date) and parts[2] else "was born in"
+            drafts.add(replace(clause, dates=[]), subject, drafts.ontology.lookup("born_on"), date, wording=wording)
+        return not places
+    if verb.lemma == "stand" and clause.ability and clause.negated and tail.direct:
+        liked = objects(drafts, clause, subject, tail.direct)
+        return known_relations(drafts, clause, subject, "likes", liked, said="likes")
+    if verb.lemma in ("become", "get") and done and direct:
+        if verb.lemma == "become" or direct[-1].lower in ("married", "divorced", "engaged", "promoted"):
+            if direct[-1].lower == "divorced":
+                drafts.end(clause, subject, "married_to", None)
+            read_copula(drafts, replace(clause, tense=Tense.PRESENT, cue=Cue.CHANGE), subject, tail)
+            return True
+    leaves = verb.lemma in ("quit", "leave", "lose") and direct and direct[-1].lower == "job"
+    ousted = not direct and (verb.lemma in ("retire", "resign", "quit") or (clause.passive and verb.lemma in ("fire", "lay")))
+    if (done or verb.lower == "quit") and not clause.negated and (leaves or ousted) and not tail.oblique and not tail.rest:
+        drafts.end(clause, subject, "works_at", None)
+    if done and (verb.lemma == "die" or (verb.lemma == "pass" and "away" in tail.particles)):
+        if subject.owner is not None and subject.head in english.PETS:
+            drafts.end(clause, subject.owner, "owns", Mention(Term(subject.head, TermKind.DESCRIPTION), subject.head))
+    if clause.passive and clause.tense is not Tense.PAST and not tail.complements and analyse(verb.lower).side is not None:
+        read_copula(drafts, replace(clause, tail=[verb]), subject, Tail(complements=[Complement("", [[verb]])]))
+        return True
+    if verb.lower in ("named", "called") and clause.passive and direct and subject.owner and subject.head in RELATIONS:
+        drafts.relate(clause, subject.owner, subject, literal(spell(direct)))
+        return True
+    return False
+
+
+def _restrict(tail: Tail) -> bool:
+    """Fold what limits a denial into its object: "no coffee with milk" is not "no coffee"."""
+    if tail.rest and tail.rest[0].lower not in ("because", "so", "at", "either", "though", "any", "much", "very"):
+        return False
+    if len(tail.complements) > 1:
+        first, extra = tail.complements[0], tail.complements[1]
+        if spell(extra.phrases[0]) not in ("all", "moment", "the moment"):
+            first.limit = f"{extra.preposition} {spell(extra.phrases[0])}"
+        del tail.complements[1:]
+    return True
+
+
+def _values(drafts: Drafts, clause: Clause, subject: Mention, complement: Complement) -> tuple[Clause, list[Mention]]:
+    """Return a complement's objects, and the clause as negated by "no" before them."""
+    values = objects(drafts, clause, subject, complement)
+    if complement.limit:
+        limit = f" {complement.limit}".replace(" my ", " their ")
+        values = [replace(v, term=Term(v.term.name + limit, TermKind.DESCRIPTION), shown=v.shown + limit) for v in values]
+    if values and values[0].article == "no":
+        clause = replace(clause, negated=not clause.negated)
+    return clause, values
+
+
+def _known(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool:
+    verb = " ".join([clause.verb.lower if clause.passive else clause.verb.lemma, *tail.particles])
+    said = _wording(clause, subject, tail)
+    if clause.ability and clause.verb.lemma != "speak":
+        return False
+    if clause.tense is not Tense.PRESENT and drafts.ontology.cardinality == "single" and not clause.dates:
+        if not clause.formerly and any(s == "phrasings" and p.changeable for p, s in drafts.ontology.for_phrase(verb)):
+            return False
+    matched = False
+    noun = tail.direct.phrases[0][-1].lemma if tail.direct else ""
+    for index, complement in enumerate(tail.complements):
+        link = complement.preposition
+        if link and noun:  # "got a job at"
+            phrase, worded = f"{verb} {noun} {link}", f"{said} {drafts.mentions.rephrase(tail.complements[0].phrases[0], subject)} {link}"
+        else:
+            phrase, worded = f"{verb} {link}".strip(), f"{said} {link}".strip()
+        if not drafts.ontology.for_phrase(phrase):
+            continue
+        if clause.verb.lemma == "love" and complement.activity and complement.phrases[0][0].lemma in ("see", "hear"):
+            return True
+        timed = [c for c in tail.oblique if c.preposition in ("on", "during") and c is not complement]
+        read, values = _values(drafts, clause, subject, complement)
+        if index and not noun and link == tail.complements[index - 1].preposition and len(clause.dates) > index:
+            read = replace(read, dates=clause.dates[index:])  # "to Oslo in 2010 and to Rome in 2015"
+        elif index and link == tail.complements[0].preposition:
+            read = replace(read, adverbs=read.adverbs | {"also"})  # "in a flat in Oslo"
+            if values and values[0].is_named and not tail.complements[0].phrases[0][-1].named:
+                read = clause
+        found = known_relations(drafts, read, subject, phrase, values, said=worded, restricted=bool(timed))
+        matched |= found or not values
+        denied = [mention for phrase_ in complement.denied if (mention := drafts.mentions.read(phrase_))]
+        before = len(drafts.statements)
+        plain = replace(clause, negated=True, tense=Tense.PRESENT)
+        for predicate, _ in drafts.ontology.for_phrase(phrase)[:1]:
+            for value in denied:
+                drafts.add(plain, subject, predicate, value)
+        drafts.withdraw_from(before)
+    if matched:
+        _employment(drafts, clause, subject, tail)
+    return matched
+
+
+def _employment(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
+    """ "Joined Norvik as a designer" also gives the role, and "was hired as a designer at Norvik" the employer."""
+    made = {statement.predicate: statement for statement in drafts.statements if statement.is_claim}
+    for have, lack, links in (("works_at", "has_role", ("as",)), ("has_role", "works_at", ("at", "for"))):
+        if have in made and lack not in made and not made[have].negated:
+            for complement in tail.oblique:
+                for value in objects(drafts, clause, subject, complement) if complement.preposition in links else ():
+                    known = drafts.ontology.lookup(lack)
+                    text = sentence(subject.shown, known.wording, value.shown)
+                    fields = {"predicate": lack, "object": value.term, "wording": known.wording, "text": text}
+                    drafts.statements.append(replace(made[have], **fields))  # type: ignore[arg-type]
+
+
+def _revalues(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool:
+    """Read "the budget rose to 55k" and "we moved the launch to Friday" as a change of an attribute."""
+    done = clause.tense is not Tense.PRESENT or clause.passive or clause.verb.lower in ("set", "cut")
+    if clause.verb.lemma not in english.CHANGE_VERBS or not done or clause.negated:
+        return False
+    to = next((word for word in clause.tail if word.lower == "to"), None)
+    holder = drafts.mentions.read(tail.direct.phrases[0]) if tail.direct else subject
+    if to is None or holder is None or holder.is_person or (holder.is_named and clause.verb.lemma == "go"):
+        return False
+    after = [word for word in clause.tail if word.index > to.index]
+    rest = read_tail(after)
+    if after and after[0].date:
+        value, clause = dated_value(drafts, replace(clause, dates=[after[0].date], tense=Tense.PRESENT)), replace(clause, dates=[])
+    else:
+        value = drafts.mentions.read(rest.direct.phrases[0]) if rest.direct else None
+    return value is not None and assign(drafts, clause, holder, value, onset=True)
+
+
+def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
+    verb, happened = clause.verb, clause.tense is not Tense.PRESENT and not clause.progressive
+    idle = verb.lemma in english.IDLE_VERBS and not (happened and verb.lemma in english.REPORTING_IN_PAST)
+    first = tail.complements[0] if tail.complements else None
+    if idle or (first and first.activity and first.phrases[0][0].lower == "to") or not verb.lower.isalpha():
+        return
+    if clause.progressive and verb.lemma in ("go", "move", "come", "leave", "start", "get", "head", "fly", "join"):
+        return  # a plan
+    if verb.lemma == "have" and not happened or (verb.lemma in ("have", "get") and _acquires(tail)):
+        _has(drafts, clause, subject, tail)
+        return
+    stative = verb.lemma in english.STATIVE_VERBS - {"have", "play", "run", "use", "teach"}
+    is_fact = happened and drafts.ontology.cardinality == "single" and not clause.formerly
+    lasting = clause.tense is Tense.PERFECT and any(date.role in ("since", "for") for date in clause.dates)
+    event = happened and not clause.formerly and not lasting and (is_fact or not stative)
+    base = verb.lower if event or clause.passive else third_person(verb.lemma)
+    name, said = " ".join([base, *tail.particles]), _wording(clause, subject, tail)
+    aspect = Aspect.EVENT if event else None
+    if first is None:
+        if verb.lemma not in _LIGHT_VERBS and not tail.rest and subject.is_person and not subject.pronoun:
+            _intransitive(drafts, clause, subject, said, aspect)
+        return
+    if tail.rest and tail.rest[0].pos in ("VERB", "ADJ", "DET", "PRON", "AUX") and verb.lemma in _LIGHT_VERBS:
+        return  # "made the room feel warm"
+    read, values = _values(drafts, clause, subject, first)
+    link = f" {first.preposition}".rstrip()
+    values = [value for value in values if not value.quality or (verb.lemma == "feel" and value.head not in english.IDLE_ADJECTIVES)]
+    if link and first.preposition not in _CIRCUMSTANCES or not values:
+        return
+    extra = next((c for c in tail.complements[1:2] if c.preposition in _CIRCUMSTANCES), None)
+    circumstances = objects(drafts, clause, subject, extra) if extra else []
+    suffix = f" {extra.preposition} {circumstances[0].shown}" if extra and circumstances and len(values) == 1 else ""
+    open_relation(drafts, read, subject, name + link, said + link, values, aspect=aspect, suffix=suffix)
+    if extra and not read.negated:
+        named = [value for value in circumstances if value.is_named]
+        wording = f"{said}{link} {values[-1].shown} {extra.preposition}"
+        open_relation(drafts, read, subject, f"{name} {extra.preposition}", wording, named, aspect=aspect)
+
+
+def _acquires(tail: Tail) -> bool:
+    return tail.direct is not None and tail.direct.phrases[0][-1].lemma in english.POSSESSIONS and not tail.particles
+
+
+def _has(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
+    if tail.direct is None or tail.direct.activity or clause.ability or subject.pronoun:
+        return
+    got = clause.verb.lemma == "get"
+    clause, values = _values(drafts, clause, subject, tail.direct)
+    for value in values:
+        if value.quality or (got and (clause.negated or clause.tense is Tense.PRESENT)):
+            continue
+        if tail.direct.naming is not None and tail.direct.phrases[0][-1].lemma in RELATIONS:
+            noun = tail.direct.phrases[0][-1].lemma
+            role = Mention(Term(noun, type="pet" if noun in english.PETS else "person"), noun, noun, attribute=noun)
+            drafts.relate(None, subject, role, literal(tail.direct.naming.text))
+        elif value.head in english.POSSESSIONS or (value.article and value.value):
+            wording = "had" if clause.tense is Tense.PAST and not got else "has"
+            aspect = Aspect.STATE if got else None
+            additive = got and value.term.kind is TermKind.LITERAL
+            drafts.add(clause, subject, drafts.ontology.lookup("owns"), value, wording=wording, aspect=aspect, onset=got, additive=additive)
+        else:
+            extra = tail.oblique[0] if tail.oblique else None
+            more = objects(drafts, clause, subject, extra) if extra else []
+            suffix = f" {extra.preposition} {more[0].shown}" if extra and more and len(values) == 1 else ""
+            open_relation(drafts, clause, subject, "has", "has", [value], suffix=suffix)
+
+
+def _intransitive(drafts: Drafts, clause: Clause, subject: Mention, said: str, aspect: Aspect | None) -> None:
+    verb = clause.verb
+    if aspect is Aspect.EVENT or clause.passive:
+        if not clause.negated:
+            text = f"{subject.shown} {said}"
+            drafts.add(clause, subject, Predicate(name="did"), literal(verb.lower), text=text, aspect=Aspect.EVENT)
+        return
+    text = sentence(subject.shown, said, "", negated=clause.negated)
+    drafts.add(clause, subject, Predicate(name="tends_to"), literal(verb.lemma), wording="tends to", text=text)

@@ -1,0 +1,131 @@
+"""The classes of English words that the local extractor needs. Nouns and verbs are listed as lemmas."""
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+FEMALE = _set(
+    """mother mom mum mommy stepmother sister daughter wife girlfriend fiancee fiancée aunt niece grandmother
+    grandma granddaughter mother-in-law sister-in-law ex-wife"""
+)
+MALE = _set(
+    """father dad daddy stepfather brother son husband boyfriend fiance fiancé uncle nephew grandfather grandpa
+    grandson father-in-law brother-in-law ex-husband"""
+)
+KIN = FEMALE | MALE | _set("parent sibling child kid baby twin cousin spouse partner grandparent grandchild grandkid")
+# People of whom one has many, so that "my friend" twice need not be one person.
+ACQUAINTANCES = _set("friend buddy pal colleague coworker co-worker teammate classmate neighbor neighbour cousin client")
+ASSOCIATES = _set("boss manager supervisor roommate flatmate housemate landlord landlady mentor ex assistant")
+PETS = _set(
+    """pet dog puppy pup cat kitten kitty hamster rabbit bunny parrot bird fish goldfish turtle tortoise snake
+    lizard horse pony ferret gecko chicken cow goat pig iguana rat poodle labrador retriever beagle terrier"""
+)
+POSSESSIONS = PETS | _set(
+    """car truck van motorcycle motorbike bike bicycle e-bike scooter boat kayak canoe yacht house apartment flat
+    condo cabin cottage farm ranch land laptop computer phone smartphone tablet camera console tv television
+    guitar piano violin drum business company shop store restaurant bakery watch ring gun drone telescope"""
+)
+DWELLINGS = _set("house home apartment flat condo place room studio building dorm cabin mansion basement trailer")
+OCCUPATIONS = _set(
+    """accountant actor actress administrator advisor agent analyst architect assistant astronaut attorney auditor
+    baker banker barber barista bartender biologist bookkeeper broker builder butcher carpenter cashier ceo cfo
+    chef chemist cleaner clerk coach consultant contractor coordinator cop counselor counsellor courier cto
+    curator dentist designer detective developer dietitian director dishwasher doctor economist editor educator
+    electrician engineer executive farmer firefighter fireman florist geologist guard guide hairdresser historian
+    housekeeper illustrator inspector instructor intern interpreter janitor journalist judge landscaper lawyer
+    lead lecturer librarian lifeguard machinist mailman manager marketer mathematician mechanic midwife nanny
+    nurse nutritionist officer operator optician paralegal paramedic pediatrician pharmacist physician physicist
+    physiotherapist pilot planner plumber policeman politician postman president priest principal producer
+    professor programmer psychiatrist psychologist realtor receptionist recruiter reporter representative
+    researcher salesman salesperson scientist secretary soldier specialist sre stylist supervisor surgeon
+    surveyor tailor teacher technician teller tester therapist trader trainer translator trucker tutor vet
+    veterinarian vp waiter waitress welder worker attendant"""
+)
+PEOPLE = KIN | ACQUAINTANCES | ASSOCIATES | OCCUPATIONS
+SAME_RELATION = {"mom": "mother", "mum": "mother", "mommy": "mother", "dad": "father", "daddy": "father"} | {
+    "grandma": "grandmother",
+    "grandpa": "grandfather",
+    "kid": "child",
+    "puppy": "dog",
+    "pup": "dog",
+    "kitten": "cat",
+}
+
+# Nouns that name a property, which has one value at a time.
+ATTRIBUTES = _set(
+    """name number id code address email username handle password pin color colour size type version target
+    deadline budget price cost limit timeout port region timezone zone language currency format status priority
+    owner capital religion sign brand model theme editor branch database provider framework plan tier level
+    salary height weight score rate date time title genre topic venue destination"""
+)
+# Nouns that classify the name after "of": "the city of London".
+CLASSIFIERS = _set(
+    """city town village country state province county region continent island kingdom republic language sport
+    game religion position role field genre company university month year"""
+)
+# Nouns that say nothing without what they point to.
+EMPTY_NOUNS = _set(
+    """thing stuff one lot bit way time kind sort type part point idea moment day while other rest couple ton
+    bunch none look pic picture photo chance shot blast fun luck question problem reason matter sense try
+    best most same much many more few some all any both each either lol"""
+)
+# What follows "at", "for" or "in" without being a place or an employer.
+NO_PLACE = _set(
+    """night home time fun free living hour day week month year weekend morning evening moment money fear hope
+    peace love pain shape trouble touch charge progress awe need middle mood luck pace present past world"""
+)
+
+# Verbs of thought, speech and courtesy, and those that only lead up to a plan.
+IDLE_VERBS = _set(
+    """thank appreciate hope wish bet guess mean know see hear agree want need think believe suppose wonder say
+    tell ask mention understand plan intend consider decide expect imagine dream promise remember forget realize
+    realise figure let wait seem sound look apologize apologise admire doubt suggest recommend try aim happen
+    assume pretend claim lie joke kid encourage remind inspire motivate mind care gon wanna gotta"""
+)
+# Of those, the ones that do report something when they are in the past and have a plain object.
+REPORTING_IN_PAST = _set("see try")
+FACTIVES = _set("know remember realize realise forget mention learn notice discover note recall find mean admit")
+HEDGING_VERBS = _set("think believe guess suppose reckon")
+HEDGES = _set("maybe perhaps probably possibly apparently supposedly allegedly reportedly presumably")
+UNREAL_ADVERBS = _set("almost nearly hopefully someday soon eventually ideally")
+STATIVE_VERBS = _set("have own like love hate live work know use play speak study teach run want need prefer")
+CHANGE_VERBS = _set(
+    """change move increase decrease raise lower rise drop grow fall reduce cut bump push postpone reschedule
+    update switch set rename extend shift go"""
+)
+
+# Adjectives of courtesy and passing judgement.
+IDLE_ADJECTIVES = _set(
+    """glad sorry sure great good fine well ok okay awesome amazing cool nice wonderful fantastic right wrong
+    welcome thankful grateful proud lucky blessed here there back ready able curious interesting important
+    special incredible beautiful lovely perfect true worth happy excited stoked thrilled fun inspiring
+    powerful key crucial vital bad better best hard tough easy same similar different such certain positive
+    determined eager hopeful surprised impressed amazed gone done about due"""
+)
+PRONOUNS = _set(
+    """i me you he him she her it we us they them this that these those something anything nothing everything
+    someone anyone everyone somebody anybody nobody everybody myself yourself himself herself itself ourselves
+    themselves mine yours ours theirs what which who whom there here ya u y'all"""
+)
+FUNCTION_WORDS = PRONOUNS | _set(
+    """a an the my your his its our their and or but so if when while because since as at by for from in into of
+    on to with without about after before during is are was were am be been do does did have has had will would
+    can could should may might must not no yes now then also just still well how why where some any all both
+    each every most many much more last next today yesterday tomorrow lately recently currently sometimes usually
+    often always never maybe perhaps even only though although once please let here there"""
+)
+FOREIGN_WORDS = _set(
+    """el los las una uno que es soy estoy vivo mi mis tengo trabajo gusta pero por para con del muy y yo en de la
+    le les je suis est une des du et dans avec pas mon ma mes à au aux nous vous j'habite j'ai c'est il elle ich
+    bin ist und der das ein eine nicht mein meine mit bei wohne habe aus für auf zu wir sie eu sou não uma meu
+    minha moro em com você sono io di che non mio mia ho abito è ik ben het een van niet mijn woon bij heb jag
+    är och inte jeg og ikke jest nie się w na ve bir bu saya di dan yang tinggal minä olen ja"""
+)
+# Nouns that open a sentence without an article, and are then easily taken for names.
+ABSTRACTIONS = _set(
+    """life nature art music love family work time money food health change progress support practice failure
+    success growth stress exercise yoga travel school summer winter spring autumn weather water coffee tea faith
+    hope trust balance teamwork self-care creativity knowledge sleep peace joy fear pain pottery dance fitness
+    sport basketball football soccer tennis safety community technology science history thanks congrats"""
+)

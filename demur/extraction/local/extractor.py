@@ -1,0 +1,161 @@
+"""The local extractor: needs no key and no network."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+from demur.core.ontology import Ontology
+from demur.core.statements import Aspect, Statement, Term, TermKind
+from demur.core.text import normal
+from demur.extraction.base import Reading, Turn
+from demur.extraction.local import english
+from demur.extraction.local.actions import read_action
+from demur.extraction.local.clauses import Clause, Tense, asserted_clauses
+from demur.extraction.local.copula import read_copula
+from demur.extraction.local.drafting import Drafts
+from demur.extraction.local.mentions import RELATIONS, Discourse, Mention, Mentions
+from demur.extraction.local.parse import Word, parse, spell
+from demur.extraction.local.phrases import read_tail
+from demur.extraction.local.replies import full_answer, short_correction
+from demur.extraction.local.segments import Segment, is_role_play, segments
+
+# After a longer silence, a pronoun or a short answer no longer points back.
+CONTEXT_SECONDS = 6 * 3600
+
+_ASKED_ABOUT = re.compile(r"(?<=[a-z] )(?<!\bin )(?<!\bat )(?<!\bto )(?<!\bfrom )[A-Z][a-z]+(?: [A-Z][a-z]+)*")
+
+
+class LocalExtractor:
+    def extract(self, turns: Sequence[Turn], ontology: Ontology) -> list[Reading]:
+        planned = _plan(turns, ontology)
+        flat = [(segment.text, turn.at) for turn, found in zip(turns, planned, strict=True) for segment in found]
+        parsed = iter(parse(flat, ontology) if flat else ())
+        readings = []
+        discourse = Discourse()
+        history: dict[str, list[list[Statement]]] = {}
+        for index, (turn, found) in enumerate(zip(turns, planned, strict=True)):
+            if index and not _continues(turns[index - 1], turn):
+                discourse = Discourse()
+            view, own = (discourse, history.setdefault(turn.speaker, [])) if turn.trusted else (Discourse(), [])
+            statements: list[Statement] = []
+            for segment in found:
+                made = _read_segment(segment, next(parsed), turn, view, own, ontology)
+                own.append(made)
+                statements += made
+            if turn.known is not None:
+                for _, known in groupby(turn.known, key=lambda statement: statement.span):
+                    own.append(list(known))
+                    view.note_statements(own[-1])
+            if turn.text.rstrip().endswith("?") and (names := _ASKED_ABOUT.findall(turn.text[-300:])):
+                others = {normal(other.speaker) for other in turns[max(0, index - 1) : index + 2]}
+                view.note(Term(name) for name in names if normal(name) not in others)
+            readings.append(Reading(_without_repeats(statements)))
+        return readings
+
+
+def _continues(before: Turn, turn: Turn) -> bool:
+    return 0 <= (turn.at - before.at).total_seconds() <= CONTEXT_SECONDS
+
+
+def _plan(turns: Sequence[Turn], ontology: Ontology) -> list[list[Segment]]:
+    """Return the segments to parse for each turn."""
+    planned = []
+    playing = False
+    for index, turn in enumerate(turns):
+        before = turns[index - 1] if index and _continues(turns[index - 1], turn) else None
+        playing = playing and before is not None
+        was_playing = playing
+        if turn.trusted:
+            playing = is_role_play(turn.text, already=playing)
+        found = [] if turn.known is not None or (was_playing and playing) else segments(turn.text)
+        if turn.known is None and not playing and before and before.trusted and before.speaker != turn.speaker:
+            if answer := full_answer(before.text, turn.text, ontology):
+                found = [answer, *(segment for segment in found if segment.span != answer.span)]
+        planned.append(found)
+    return planned
+
+
+def _read_segment(
+    segment: Segment,
+    words: list[Word],
+    turn: Turn,
+    discourse: Discourse,
+    own: Sequence[Sequence[Statement]],
+    ontology: Ontology,
+) -> list[Statement]:
+    clauses = asserted_clauses(words, ontology)
+    if all(spell(clause.subject).lower() in ("it", "that") for clause in clauses):
+        if corrected := short_correction(segment, own):
+            return corrected
+    mentions = Mentions(turn.speaker, turn.addressee, discourse)
+    drafts = Drafts(ontology, mentions, turn.at, segment.span, segment.cue)
+    subjects = []
+    for clause in clauses:
+        for subject in _subjects(clause, mentions):
+            subjects.append(subject.term)
+            read = read_copula if clause.verb.lemma == "be" else read_action
+            read(drafts, clause, subject, read_tail(clause.tail))
+        drafts.presuppose(present=clause.tense is Tense.PRESENT and not clause.negated)
+    # "my wife Nadia" is taken for granted even where the clause around it asserts nothing.
+    for index, word in enumerate(words[2:], 2):
+        if word.named and words[index - 1].lemma in RELATIONS and words[index - 2].lower in ("my", "our"):
+            mentions.read(words[index - 2 : index + 1])
+    drafts.presuppose(present=False)
+    people = [s.object for s in drafts.statements if s.object.type in ("person", "pet") or _is_company(s)]
+    discourse.note([*subjects, *people] if any(t.kind is not TermKind.SPEAKER for t in subjects) and not people else [*people, *subjects])
+    # What is taken back must go before what replaces it.
+    return sorted(drafts.statements, key=lambda statement: statement.aspect is not Aspect.WITHDRAWAL)
+
+
+def _is_company(statement: Statement) -> bool:
+    """Tell whether the object is someone whom the subject was with."""
+    with_someone = statement.predicate.endswith("_with") or statement.predicate in ("met", "called", "saw")
+    return with_someone and statement.object.kind is TermKind.NAME
+
+
+def _subjects(clause: Clause, mentions: Mentions) -> list[Mention]:
+    phrase = [word for word in clause.subject if word.date is None or len(clause.subject) > 2]
+    if phrase and phrase[0].lower in ("no", "neither", "nobody", "none", "every", "some", "most", "many", "all"):
+        return []
+    if (inverted := _definite_relative(phrase, clause, mentions)) is not None:
+        return [inverted]
+    if len(phrase) == 1 and _opens_with_name(phrase[0], clause):
+        phrase[0].named = True
+    parts = [list(part) for joins, part in groupby(phrase, key=lambda word: word.lower == "and") if not joins]
+    if any(word.lower == "of" for word in parts[0]) if parts else True:
+        parts = [phrase]
+    if len(parts) > 1 and clause.verb.lower == "married":
+        return []
+    return [mention for part in parts if (mention := mentions.read(part if spell(part) != "me" else [])) is not None]
+
+
+def _opens_with_name(word: Word, clause: Clause) -> bool:
+    """A lone word that takes a singular verb with no article is a name, unless it is an abstraction."""
+    if word.lower in english.FUNCTION_WORDS or word.lower.endswith("ing") or word.lemma in english.PEOPLE:
+        return False
+    if word.lower in english.ABSTRACTIONS or word.lower.endswith(("tion", "ness", "ity", "ment", "ship", "ance", "ence")) and word.pos != "PROPN":
+        word.pos = "NOUN"
+        return False
+    return word.pos == "PROPN" or (word.text.istitle() and (word.tag != "NNS" or clause.verb.tag == "VBZ"))
+
+
+def _definite_relative(phrase: list[Word], clause: Clause, mentions: Mentions) -> Mention | None:
+    """Read "the company that makes Skoda" and "the city where I work" as an attribute of Skoda, or of me."""
+    link = next((i for i, word in enumerate(phrase) if word.lower in ("that", "where", "who", "which")), None)
+    if not link or phrase[0].lower != "the" or clause.verb.lemma != "be":
+        return None
+    inner = phrase[link + 1 :]
+    verbs = [word for word in inner if word.pos in ("VERB", "AUX")]
+    owner = mentions.read([word for word in inner if word not in verbs and word.tag not in ("IN", "RP")])
+    if not verbs or owner is None:
+        return None
+    attribute = f"{spell(phrase[1:link])} {verbs[-1].lower}"
+    term = Term(f"{owner.term.name}'s {attribute}", TermKind.DESCRIPTION)
+    return Mention(term, spell(phrase).replace(" I ", f" {owner.shown} "), "", owner, attribute, attribute)
+
+
+def _without_repeats(statements: Sequence[Statement]) -> list[Statement]:
+    unique: dict[tuple[object, ...], Statement] = {}
+    for s in statements:
+        unique.setdefault((s.span, s.subject.key, s.predicate, normal(s.object.name), s.negated, s.aspect, s.valid_from), s)
+    return list(unique.values())

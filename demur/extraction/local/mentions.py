@@ -1,0 +1,244 @@
+"""From noun phrases to entities, with the speaker and the talk so far in view."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from demur.core.lexicon import NUMBER_WORDS
+from demur.core.statements import Statement, Term, TermKind
+from demur.core.text import normal, words
+from demur.extraction.local import english
+from demur.extraction.local.parse import Word, spell
+from demur.extraction.local.phrases import MAX_PHRASE_WORDS, Phrase, describe
+
+PERSON = "person"
+RELATIONS = english.PEOPLE | english.PETS
+
+_QUANTIFIERS = frozenset("a an the some any no all both".split())
+_POINTERS = frozenset("this that these those such your another other what whatever".split())
+_PORTIONS = frozenset("lot lots ton tons bunch couple plenty bit kind kinds sort type types all some".split())
+_INCIDENTAL = frozenset("new own current dear lovely beautiful good best close".split())
+_SENTENCES_REMEMBERED = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    term: Term
+    shown: str  # as it reads in a claim's text
+    head: str = ""  # the lemma of its main noun
+    owner: "Mention | None" = None  # "my locker", "the capital of France"
+    attribute: str = ""  # what it is to its owner
+    bare: str = ""  # without its owner or article
+    article: str = ""
+    plural: bool = False
+    value: bool = False  # a name, number or identifier: something that can fill an attribute
+    quality: bool = False  # an adjective
+    pronoun: bool = False
+
+    @property
+    def is_person(self) -> bool:
+        return self.term.kind is TermKind.SPEAKER or self.term.type == PERSON
+
+    @property
+    def is_named(self) -> bool:
+        return self.term.kind in (TermKind.NAME, TermKind.SPEAKER)
+
+
+def speaker_mention(name: str) -> Mention:
+    return Mention(Term(name, TermKind.SPEAKER, type=PERSON), name, bare=name)
+
+
+def literal(text: str, *, quality: bool = False) -> Mention:
+    return Mention(Term(text, TermKind.LITERAL), text, bare=text, value=not quality, quality=quality)
+
+
+@dataclass
+class Discourse:
+    """What the preceding sentences were about, the latest last. Each lists its subject first."""
+
+    topics: list[list[Term]] = field(default_factory=list)
+
+    def note(self, terms: Iterable[Term]) -> None:
+        kept = [term for term in terms if term.kind in (TermKind.NAME, TermKind.DESCRIPTION)]
+        self.topics = [*self.topics[1 - _SENTENCES_REMEMBERED :], list({term.key: term for term in kept}.values())]
+
+    def note_statements(self, statements: Sequence[Statement]) -> None:
+        terms = [statement.subject for statement in statements]
+        self.note(terms + [s.object for s in statements if s.object.type or s.predicate == "owns"])
+
+    def person(self, pronoun: str) -> Term | None:
+        """Return whom "he" or "she" means, unless the last sentence to name someone named two."""
+        unfit = english.MALE if pronoun in ("she", "her") else english.FEMALE
+        for terms in reversed(self.topics):
+            fitting = [t for t in terms if _may_be_someone(t) and unfit.isdisjoint(words(t.qualifier or t.name))]
+            if fitting:
+                return fitting[0] if len(fitting) == 1 else None
+        return None
+
+    def thing(self) -> Term | None:
+        things = [term for term in (self.topics[-1] if self.topics else ()) if term.type != PERSON]
+        return things[0] if len(things) == 1 else None
+
+
+def _may_be_someone(term: Term) -> bool:
+    if term.type:
+        return term.type in (PERSON, "pet")
+    return term.kind is TermKind.NAME and not any(map(str.isdigit, term.name))
+
+
+class Mentions:
+    """Reads the noun phrases of one turn."""
+
+    def __init__(self, speaker: str, addressee: str | None, discourse: Discourse) -> None:
+        self.speaker = speaker_mention(speaker)
+        self._addressee = speaker_mention(addressee) if addressee else None
+        self._discourse = discourse
+        self.introduced: list[Mention] = []  # the phrases that presuppose a relation: "my wife Nadia"
+
+    def read(self, phrase: Phrase, naming: Word | None = None) -> Mention | None:
+        """Return what a phrase refers to, or None if it does not stand on its own."""
+        phrase = [word for word in phrase if word.text != ","] if phrase else []
+        if not phrase or len(phrase) > MAX_PHRASE_WORDS:
+            return None
+        if len(phrase) == 1 and phrase[0].lower in english.PRONOUNS and not phrase[0].named:
+            return self._pronoun(phrase[0].lower)
+        if phrase[0].pos == "PROPN" and len(phrase) > 2 and phrase[1].tag == "PRP$":
+            phrase = [*phrase[1:], phrase[0]]  # "Nadia, my wife"
+        if naming is not None:
+            phrase = [*phrase, replace(naming, named=True)]
+        mention = self._partitive(phrase) or self._possessed(phrase) or self._plain(phrase)
+        if mention is not None and mention.owner is not None:
+            self.introduced.append(mention)
+        return mention
+
+    def _pronoun(self, pronoun: str) -> Mention | None:
+        if pronoun in ("i", "we", "my", "our"):
+            return self.speaker
+        if pronoun in ("you", "u", "your"):
+            return self._addressee and replace(self._addressee, pronoun=True)
+        if pronoun in ("he", "she", "his", "her", "him"):
+            term = self._discourse.person(pronoun)
+        else:
+            term = self._discourse.thing() if pronoun in ("it", "its") else None
+        return term and Mention(term, term.name, bare=term.name, pronoun=pronoun in ("it", "its"), value=True)
+
+    def _partitive(self, phrase: Phrase) -> Mention | None:
+        """Read "the X of Y": a portion, a classified name, or an attribute of Y."""
+        split = next((i for i, w in enumerate(phrase) if i and w.lower in ("of", "for", "in") and not w.named), None)
+        if split is None or split + 1 == len(phrase):
+            return None
+        left, noun = phrase[:split], phrase[split - 1]
+        if noun.named:  # a title: "Blood on the Tracks"
+            return self._name(spell(phrase), noun) if phrase[-1].named else None
+        inner = self.read(phrase[split + 1 :])
+        if inner is None or noun.lower in _PORTIONS:
+            return inner
+        if left[0].lower != "the":
+            return None
+        if noun.lemma in english.CLASSIFIERS and len(left) == 2 and not inner.article and phrase[split].lower == "of":
+            term = replace(inner.term, type=inner.term.type or noun.lemma)
+            return replace(inner, term=term, shown=spell(phrase), value=True)
+        attribute = spell([word for word in left[1:] if word.lower != "current"])
+        if noun.lemma == "name" and inner.owner is not None and inner.head not in english.PETS:
+            return inner  # "the name of the head of state" is the head of state
+        if inner.owner is not None and not inner.article == "the" or inner.is_named or phrase[-1].named:
+            return self._owned(inner, attribute, noun, f"the {attribute} {phrase[split].lower} {inner.shown}")
+        if inner.article == "the":  # "the budget for the launch" is "the launch budget"
+            name = f"{inner.bare} {attribute}"
+            return Mention(Term(name, TermKind.DESCRIPTION), spell(phrase), noun.lemma, bare=name, article="the")
+        if any(word.named for word in phrase):  # "the head of state in Peru"
+            last = max(i for i, word in enumerate(phrase) if word.named)
+            return self._owned(self._name(phrase[last].text, phrase[last]), spell(phrase[1:last]), noun, spell(phrase))
+        return None
+
+    def _possessed(self, phrase: Phrase) -> Mention | None:
+        mark = max((i for i, word in enumerate(phrase) if word.tag == "POS"), default=0)
+        if mark:
+            owner = self.read(phrase[:mark])
+        elif phrase[0].tag == "PRP$" and phrase[0].lower != "your":
+            owner = self._pronoun(phrase[0].lower)
+        else:
+            return None
+        rest = phrase[mark + 1 :]
+        if owner is None or not rest or any(word.lower in english.PRONOUNS for word in rest):
+            return None
+        name = None
+        if len(rest) > 1 and rest[-2].pos == "NOUN" and (rest[-1].named or _follows_relation(rest[-2], rest[-1])):
+            name, rest = rest[-1], rest[:-1]
+        noun = rest[-1]
+        if noun.lemma in english.EMPTY_NOUNS and len(rest) == 1:
+            return None
+        kept = [word for word in rest[:-1] if word.lower not in _INCIDENTAL or noun.lemma not in RELATIONS]
+        kept = [word for word in kept if word.lower not in ("new", "current", "own")]
+        mention = self._owned(owner, spell([*kept, noun]), noun, f"{owner.shown}'s {spell(rest)}")
+        if name is None:
+            return mention
+        qualifier = f"{owner.term.name}'s {english.SAME_RELATION.get(noun.lemma, noun.lemma)}"
+        term = Term(name.text, TermKind.NAME, qualifier, mention.term.type)
+        return replace(mention, term=term, shown=f"{mention.shown} {name.text}", bare=name.text, value=True)
+
+    def _owned(self, owner: Mention, attribute: str, noun: Word, shown: str) -> Mention:
+        kind = PERSON if noun.lemma in english.PEOPLE else "pet" if noun.lemma in english.PETS else ""
+        plural = noun.tag == "NNS"
+        name = f"{owner.term.name}'s {english.SAME_RELATION.get(attribute, attribute)}"
+        if noun.lemma in english.ACQUAINTANCES and not plural:
+            name = f"a {attribute} of {owner.term.name}"
+        term = Term(name, TermKind.DESCRIPTION, type=kind)
+        return Mention(term, shown, noun.lemma, owner, attribute, attribute, plural=plural)
+
+    def _name(self, text: str, word: Word, shown: str = "") -> Mention:
+        return Mention(Term(text, type=word.type), shown or text, bare=text, value=True)
+
+    def _plain(self, phrase: Phrase) -> Mention | None:
+        shown = describe(phrase)
+        article = ""
+        while len(phrase) > 1 and phrase[0].lower in _QUANTIFIERS and not phrase[0].named:
+            article, phrase = phrase[0].lower, phrase[1:]
+        if any(not w.named and (w.lower in _POINTERS | english.PRONOUNS or w.tag == "PRP$") for w in phrase):
+            return None
+        text, last = describe(phrase), phrase[-1]
+        noun = phrase[next((i for i, word in enumerate(phrase) if i and word.lower == "of"), 0) - 1]
+        if article == "no":
+            shown = text
+        if len(phrase) == 2 and last.named and phrase[0].lemma in english.PETS and article in ("a", "an"):
+            term = Term(last.text, qualifier=f"{self.speaker.shown}'s {phrase[0].lemma}", type="pet")
+            return Mention(term, f"{article} {phrase[0].text} named {last.text}", phrase[0].lemma, bare=last.text)
+        if last.named or all(word.pos == "PROPN" and word.lemma not in RELATIONS for word in phrase):
+            if article in ("a", "an"):
+                return Mention(Term(text, TermKind.DESCRIPTION), shown, last.lemma, bare=text, article=article, value=True)
+            return self._name(text, last, shown)
+        if _is_amount(phrase):
+            return replace(literal(text), head=noun.lemma, plural=noun.tag == "NNS")
+        if noun.pos in ("ADJ", "ADV") or (noun.tag == "VBN" and not article):
+            return None if article or noun.lemma in english.EMPTY_NOUNS else replace(literal(text, quality=True), head=noun.lower)
+        if noun.lemma in english.EMPTY_NOUNS and not any(word.pos in ("NOUN", "PROPN") for word in phrase if word is not noun):
+            return None
+        if not any(character.isalnum() for character in text) or noun.pos in ("DET", "ADP", "AUX", "INTJ", "PART"):
+            return None
+        term = Term(text, TermKind.DESCRIPTION)
+        numbered = last.pos == "NUM"
+        return Mention(term, shown, noun.lemma, bare=text, article=article, plural=noun.tag == "NNS", value=numbered)
+
+    def rephrase(self, phrase: Phrase, subject: Mention) -> str | None:
+        """Spell a verb phrase in the third person, or return None if it leans on something unnamed."""
+        parts = []
+        for word in phrase:
+            if word.lower in ("my", "our"):
+                parts.append(replace(word, text="their" if subject == self.speaker else f"{self.speaker.shown}'s"))
+            elif not word.named and word.lower in _POINTERS | english.PRONOUNS:
+                return None
+            else:
+                parts.append(word)
+        return spell(parts) if len(phrase) <= MAX_PHRASE_WORDS else None
+
+
+def _follows_relation(noun: Word, word: Word) -> bool:
+    """Tell a name typed in lower case ("my sister priya") from a compound ("my dog food")."""
+    return noun.lemma in RELATIONS and word.lemma not in RELATIONS and (word.pos == "PROPN" or noun.lemma in english.KIN)
+
+
+def _is_amount(phrase: Phrase) -> bool:
+    first = next((word for word in phrase if word.lower not in ("about", "around", "only", "just", "nearly")), phrase[0])
+    if re.fullmatch(r"[$€£¥#]|[-+]?[$€£¥]?\d.*", first.text):
+        return True
+    return all(part in NUMBER_WORDS for part in normal(first.text).split("-"))

@@ -1,0 +1,197 @@
+"""From a turn to the short stretches of it in which the speaker asserts something."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from demur.core.lexicon import STOP_WORDS
+from demur.core.statements import Cue
+from demur.core.text import Span, sentences, words
+from demur.extraction.local.english import FOREIGN_WORDS
+
+MAX_SEGMENT_CHARS = 600
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    text: str  # tidied for the parser
+    span: Span  # of its whole sentence, in the turn
+    cue: Cue = Cue.NONE
+
+
+def _any(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+_NOT_SPEECH = re.compile(
+    r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|^[ \t]*>[^\n]*|^(?: {4}|\t)(?![-*•] )[^\n]*|\[[^\[\]\n]{0,500}\]|\*[a-z][^*\n]{0,60}\*(?!\*)",
+    re.DOTALL | re.MULTILINE,
+)
+_QUOTED = re.compile(r"\"[^\"]{1,2000}\"|“[^“”]{1,2000}”|`[^`\n]{1,300}`|(?<!\w)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,500}['’](?!\w)")
+_SENTENCE_LIKE = _any(r"\b(?:i|my|we|you|is|are|was|were|am)\b|[a-z]s (?:in|at)\b|[=;{]")
+_PLAY = _any(
+    r"\b(?:role-?play\w*|role play\w*|let'?s pretend|pretend (?:that |to be |i|you|we)|in character|"
+    r"(?:i'?ll|i will|i'?m going to) (?:play|be) (?:the|a|an) (?:role|part|character)|let'?s play a game)"
+)
+_PLAY_OVER = _any(r"\b(?:out of character|in real life|irl|for real|seriously|back to reality|(?:stop|end|done)\b.{0,16}\b(?:role|pretend|game|play))")
+_FICTION = _any(
+    r"^\W*(?:\w+,? )??(?:imagine|suppose|supposing|assume|assuming|pretend|hypothetically|let'?s (?:say|assume|imagine|suppose)|"
+    r"say (?:that )?(?:i|you|we)\b|what if|act as|for example|for instance|once upon|"
+    r"in (?:my|the|this|our) (?:story|novel|dream|game|script|fantasy|campaign|scenario))\b"
+    r"|\b(?:i (?:dreamt|dreamed)|had a dream)\b"
+)
+_HANDED_TEXT = _any(
+    r"\b(?:translate|rewrite|rephrase|proofread|paraphrase|summari[sz]e|correct this|fix this|check this|write|draft|"
+    r"example|sample|sentence|template|quote|said|says|wrote|writes|reads|asked|told \w+|email|message|text)\b[^:.!?\n]{0,60}:(?=\s)"
+)
+_JOKE = _any(r"^\W*(?:(?:i'?m |i was )?(?:just |only )?(?:kidding|joking)|jk|not really)\b|\b(?:jk|just kidding)\W*$|\s/s$")
+_SPEAKER_LABEL = re.compile(r"[A-Z]\w+: +(?:I|My|We)\b")
+_CORRECTION = _any(
+    r"^(?:(?:small |quick |one |a )?correction|to correct (?:myself|that)|let me correct (?:myself|that)|i misspoke|"
+    r"i mistyped|i (?:was|got (?:it|that)) wrong|i made a mistake|my (?:mistake|bad)|(?:that was a )?typo|"
+    r"(?:scratch|strike) that|that(?:'s| is| was) (?:wrong|not right|incorrect|a mistake)|"
+    r"(?:what )?i meant(?: to (?:say|type|write))?(?: (?:is|was))?(?: that)?)\b(?: (?:earlier|before))?"
+)
+_AMENDMENT = _any(r"^(?:actually|sorry|oops|whoops|wait|no wait|in fact|i mean|or rather|make that|no(?=\s*[,.!]))\b")
+_UPDATE = _any(r"^(?:update|from now on|going forward|as of now|these days|nowadays|now(?! that))\b")
+_FILLER = _any(
+    r"^(?:(?:yeah|yea|yes|yep|yup|nope|nah|oh|ah|aw+|um+|uh+|hm+|well|so|ok|okay|wow|hey|hi|hello|lol|haha\w*|btw|"
+    r"by the way|fyi|anyways?|honestly|tbh|basically|and|but|plus|thanks|thank you|ps|p\.s\.|"
+    r"for the record|just so you know|guess what|as you know|of course|unfortunately|luckily|sadly|"
+    r"(?:please )?(?:remember|note|keep in mind)(?: that)?(?=[ :,]+(?:i|my|we|our|the)\b))(?![\w'-])"
+    r"|(?:cool|nice|great|sure|right|look|listen|see|also|me too|same|(?:good |big )?news|note|reminder|fact|edit)\s*[,:!]"
+    r"|[-*•#]+ |\d{1,4}[.)] )"
+)
+_TAIL = _any(r"(?:[\s,]+(?:lol|lmao|haha\w*|hehe|tho|though|btw|tbh|fyi|you know|ok|okay|thanks|please|sorry|[:;]-?[()dp]))+$")
+_EMOJI = re.compile("[\U0001f000-\U0001faff\u2600-\u27bf\ufe0f]|\\*\\*|__")
+_SPLIT_CONTRACTION = _any(r"\b(?:(\w+n) (t)|(i|you|we|they|he|she|it|that) (m|ve|ll|d|re|s))\b(?!['.-])")
+_SUBJECT = r"(?:i|we|he|she|they|it|my|our|his|her)\b"
+_HARD_BREAK = _any(rf"\s*;\s*|\s+[-–]+\s+|\s*—\s*|\s*\.{{3,}}\s*|,?\s+but\s+(?=(?:now |then )?(?:{_SUBJECT}|the\b))")
+_SOFT_BREAK = _any(
+    rf"(?:,?\s+(?:and|so|because|cause|cuz|plus|although)|,)\s+(?=(?:now |then |also |actually )?(?:i|we|he|she|they)\b)"
+    r"|(?:,?\s+(?:and|so|because)|,)\s+(?=(?:it|(?:my|our|his|her|the)(?: [\w'-]+){1,3}?)(?: (?:is|was|has)\b|'s (?:an?|now|not)\b))"
+    r"|\s+(?:lol|haha|btw)\s+|,\s+(?=(?:what|how|where|who|why|which|any|can you|could you|do you|are you|is it|is there)\b)"
+)
+_QUESTION = _any(
+    r"^(?:(?:what|where|who|why|how|which|whose)\b|when (?:do|does|did|is|are|was|were|will|should|can)\b|"
+    r"(?:do|does|did|is|are|am|was|were|can|could|would|should|shall|will|have|has)(?:n't)? (?:i|you|u|we|he|she|it|they|my|your|the|there)\b)"
+)
+_CONDITION = _any(r"\b(?:if|unless|whether|in case|provided that|as long as|as though|assuming)\b|^(?:had|were|should) (?:i|we)\b|^once\b")
+_REPORT = _any(
+    r"\b(?:sa(?:y|ys|id)|told|tells|claim(?:s|ed)?|thinks|thought|believes|heard|wish(?:es|ed)?|hop(?:e|es|ed|ing)|rumou?rs?|"
+    r"according to|pretend(?:s|ed)?|lied|(?:not|n't) (?:true|think|believe|sure)|doubt|maybe|someday|one day)\b"
+)
+
+
+def is_english(text: str) -> bool:
+    found = words(text)
+    foreign = sum(word in FOREIGN_WORDS or not word.isascii() for word in found if word not in STOP_WORDS)
+    # "in", "a" and "is" are words of many languages, so they do not count as signs of English.
+    native = sum(word in STOP_WORDS and word not in ("in", "a", "is", "no", "me", "do", "so", "was", "am") for word in found)
+    lower_case_foreign = sum(word in FOREIGN_WORDS for word in re.findall(r"^\w+|\b[a-zà-ÿ]+\b", text.lower()[:1] + text[1:]))
+    latin = sum(c < "\u0250" for c in text) * 2 >= len(text)
+    return latin and (foreign <= native or (lower_case_foreign < 2 and (native > 0 or " is " in text or not lower_case_foreign)))
+
+
+def is_role_play(text: str, *, already: bool) -> bool:
+    """Tell whether a make-believe is going on after this turn."""
+    return (already or bool(_PLAY.search(text))) and not _PLAY_OVER.search(text)
+
+
+def _blank(match: re.Match[str]) -> str:
+    return re.sub(r"[^\n]", " ", match[0])
+
+
+def _mask_quote(match: re.Match[str]) -> str:
+    """Blank out quoted speech, and leave a quoted title or identifier."""
+    inner = match[0][1:-1].split()
+    title = sum(word[0].isupper() for word in inner) * 2 > len(inner) and len(inner) <= 8
+    if title or (len(inner) <= 3 and not _SENTENCE_LIKE.search(match[0])):
+        return match[0]
+    return "that".ljust(len(match[0]) - 1)[: len(match[0]) - 1] + ("." if match[0][-2] in ".!?" else " ")
+
+
+def segments(text: str) -> list[Segment]:
+    """Leave out code, quotations, questions, conditions and make-believe; split the rest into clauses."""
+    spoken = _QUOTED.sub(_mask_quote, _NOT_SPEECH.sub(_blank, text))
+    if handed := _HANDED_TEXT.search(spoken):
+        spoken = spoken[: handed.end()]
+    found: list[Segment] = []
+    carried = Cue.NONE
+    for span in sentences(spoken):
+        sentence = _tidy(spoken[span[0] : span[1]])
+        if _FICTION.search(sentence) or is_role_play(sentence, already=False):
+            break
+        if joke := _JOKE.search(sentence):
+            if not joke.start() and found:
+                found = [segment for segment in found if segment.span != found[-1].span]
+            sentence = "" if joke.start() else sentence[joke.end() :]
+        if not sentence or not is_english(sentence):
+            continue
+        before = len(found)
+        for clause, cue in _clauses(sentence):
+            carried = cue if cue is not Cue.NONE else carried
+            if clause:
+                found.append(Segment(clause, span, carried))
+        if len(found) > before or carried is not Cue.CORRECTION:  # "I was wrong." speaks for the next sentence
+            carried = Cue.NONE
+    return found
+
+
+def _tidy(sentence: str) -> str:
+    sentence = " ".join(_EMOJI.sub(" ", sentence.replace("’", "'")).split())
+    if sentence.isupper() and len(sentence.split()) > 2:
+        sentence = sentence.lower()
+    sentence = _SPLIT_CONTRACTION.sub(lambda m: "'".join(filter(None, m.groups())), sentence)
+    sentence = re.sub(r"\bi(?=$|[ ',]|(?:m|ve)\b)(m|ve)?", lambda m: f"I'{m[1]}" if m[1] else "I", sentence)
+    return re.sub(r" ([,.!?])(?= |$)", r"\1", sentence)
+
+
+def strip_lead(clause: str) -> tuple[str, Cue]:
+    """Take the interjections off the front of a clause, and return what they signal."""
+    cue = Cue.NONE
+    while True:
+        clause = clause.lstrip(" ,.:;!-–—")
+        if match := _CORRECTION.match(clause):
+            cue = Cue.CORRECTION
+        elif match := _AMENDMENT.match(clause):
+            cue = Cue.AMENDMENT if cue is Cue.NONE else cue
+        elif match := _UPDATE.match(clause):
+            cue = cue if cue is Cue.CORRECTION else Cue.CHANGE
+        elif not (match := _FILLER.match(clause)):
+            return clause, cue
+        clause = clause[match.end() :]
+
+
+def _clauses(sentence: str) -> Iterator[tuple[str, Cue]]:
+    asks = sentence.rstrip("!\"') ").endswith("?")
+    sentence = re.sub(r"(?<![A-Z]\.[A-Z])[.!?… ]+$|(?<=\.)\.$|[!?]+$", "", sentence)
+    parts = _HARD_BREAK.split(re.sub(r" ?\([^()]*\)", "", sentence))
+    for index, part in enumerate(parts):
+        part, cue = strip_lead(part)
+        yield "", cue
+        if _CONDITION.search(part) or _SPEAKER_LABEL.match(part):
+            continue
+        pieces = _SOFT_BREAK.split(part)
+        if asks and index == len(parts) - 1:
+            pieces.pop()
+        prefix = ""
+        for piece in pieces:
+            piece, cue = strip_lead(piece)
+            if _QUESTION.match(piece) or piece.lower().startswith("according to"):
+                break
+            # "Last year, I moved": an opening phrase belongs to the clause after it.
+            if not prefix and piece is not pieces[-1] and _OPENER.match(piece) and len(pieces) > 1:
+                prefix = piece + ", "
+                continue
+            if len(piece) <= MAX_SEGMENT_CHARS:
+                yield prefix + _TAIL.sub("", piece), cue
+            prefix = ""
+            if _REPORT.search(piece):  # what follows may still be someone else's word
+                break
+
+
+_OPENER = _any(
+    r"(?:in|on|at|last|next|this|since|from|until|back|as|yesterday|today|tomorrow|when|after|before|during|maybe|"
+    r"perhaps|someday|one day|hopefully|[\w ]{1,24} ago)\b"
+)

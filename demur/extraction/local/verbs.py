@@ -1,0 +1,160 @@
+"""Relations from a verb phrase and its objects: by the ontology if it knows the phrase, and else open."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from demur.core.ontology import Predicate, Sense
+from demur.core.statements import Aspect, Cue, Term, TermKind
+from demur.extraction.local import english
+from demur.extraction.local.clauses import Clause, Tense
+from demur.extraction.local.drafting import Drafts
+from demur.extraction.local.mentions import PERSON, Mention
+from demur.extraction.local.parse import is_identifier
+from demur.extraction.local.phrases import Complement
+
+_PLACES = ("lives_in", "born_in", "comes_from", "works_at", "located_in", "runs_in", "died_in", "grew_up_in")
+_NAMED_ONLY = ("married_to", "reports_to", "has_name", "also_called", "citizen_of", "speaks")
+_OF_PEOPLE = ("lives_in", "works_at", "has_role", "married_to", "born_in", "likes", "member_of", "studies")
+
+
+def objects(drafts: Drafts, clause: Clause, subject: Mention, complement: Complement) -> list[Mention]:
+    found = []
+    for phrase in complement.phrases:
+        if complement.activity and (len(phrase) > 1 or phrase[0].lemma not in ("have", "be", "do", "get")):
+            if text := drafts.mentions.rephrase(phrase, subject):
+                name = text.removeprefix("to ")
+                found.append(Mention(Term(name, TermKind.DESCRIPTION), text, phrase[-1].lemma, bare=name))
+        elif (mention := drafts.mentions.read(phrase, complement.naming)) and not mention.pronoun:
+            found.append(mention)
+    return found
+
+
+def known_relations(
+    drafts: Drafts,
+    clause: Clause,
+    subject: Mention,
+    phrase: str,
+    values: Sequence[Mention],
+    *,
+    said: str,
+    restricted: bool = False,
+) -> bool:
+    """Add the relations that the ontology gives a phrase. Return whether it gives any.
+
+    `said` is the phrase as a claim would word it; `restricted` says that the clause goes on to limit it.
+    """
+    matched = False
+    for value in values:
+        meanings = [
+            (_for_subject(drafts, predicate, subject, value), sense)
+            for predicate, sense in drafts.ontology.for_phrase(phrase)
+            if _fits(predicate, sense, phrase, subject, value)
+        ]
+        if not meanings:
+            continue
+        matched = True
+        predicate, sense = meanings[0]
+        if predicate.name in _PLACES + _NAMED_ONLY and value.term.kind is TermKind.DESCRIPTION:
+            if not (value.article or value.plural or value.owner):  # a name typed in lower case
+                value = replace(value, term=replace(value.term, kind=TermKind.NAME))
+        if predicate.name in ("married_to", "reports_to"):
+            value = replace(value, term=replace(value.term, type=PERSON))
+        vague = predicate.name in _PLACES and predicate.name != "works_at" and not value.is_named
+        if sense in ("starts", "ends"):
+            _transition(drafts, clause, subject, value, meanings, said)
+        elif sense == "inverse":
+            drafts.add(clause, value, predicate, subject)
+        elif sense == "negations":
+            if not clause.negated:
+                drafts.add(clause, subject, predicate, value, flip=True, text=f"{subject.shown} {said} {value.shown}")
+        else:
+            wording = predicate.wording if clause.passive and not predicate.changeable else said
+            drafts.add(clause, subject, predicate, value, wording=wording, additive=vague or restricted)
+    return matched
+
+
+def _fits(predicate: Predicate, sense: Sense, phrase: str, subject: Mention, value: Mention) -> bool:
+    if predicate.object_type not in (None, value.term.type):
+        return False
+    if predicate.name in _PLACES and (value.head in english.NO_PLACE or value.quality and value.bare.endswith("ly")):
+        return False
+    if predicate.name in _PLACES and value.term.kind is TermKind.LITERAL and not value.quality:
+        return False
+    if predicate.name == "has_age":
+        return value.term.kind is TermKind.LITERAL and not value.quality and not value.plural
+    plain_name = value.is_named or not (value.article or value.plural or value.owner)
+    if predicate.name in _NAMED_ONLY and predicate.name != "speaks":
+        return plain_name
+    if sense in ("starts", "ends") and " " not in phrase and predicate.name in _PLACES:
+        return value.is_named and not value.is_person  # "joined Norvik", but not "joined a gym" or "left Tom"
+    if predicate.name in ("comes_from", "runs_in") and not value.is_named:
+        return plain_name and (predicate.name == "comes_from") == subject.is_person
+    return not (predicate.name == "runs_in" and subject.is_person)
+
+
+def _for_subject(drafts: Drafts, predicate: Predicate, subject: Mention, value: Mention) -> Predicate:
+    """Things do not live anywhere: an office is located in a place, and a service runs in a region."""
+    thing = not subject.is_person and subject.term.type != "pet" and not (subject.is_named and subject.term.name.replace(" ", "").isalpha())
+    if predicate.name in ("lives_in", "located_in") and thing:
+        return drafts.ontology.lookup("runs_in" if is_identifier(value.bare) else "located_in")
+    return predicate
+
+
+def _transition(
+    drafts: Drafts, clause: Clause, subject: Mention, value: Mention, meanings: Sequence[tuple[Predicate, Sense]], said: str
+) -> None:
+    """Add the state that a verb like "moved" begins, or that one like "sold" ends."""
+    predicate, sense = meanings[0]
+    done = clause.tense is not Tense.PRESENT or clause.passive or clause.verb.lower == "quit"
+    if clause.negated or not done or clause.progressive or clause.formerly:
+        return
+    if predicate.name == "owns" and value.owner is not None and not value.term.qualifier:
+        value = replace(value, term=Term(value.bare, TermKind.DESCRIPTION), shown=f"their {value.bare}")
+    if sense == "ends":
+        if predicate.name == "owns":
+            drafts.end(clause, subject, "has", value)
+        if len(meanings) > 1 or any(word.lower == "to" for word in clause.tail):
+            if not any(word.lower == "for" for word in clause.tail):  # "left Berlin for the weekend"
+                for meaning, _ in meanings:
+                    drafts.end(clause, subject, meaning.name, value)
+        else:
+            drafts.add(clause, subject, predicate, value, aspect=Aspect.STATE, onset=True, flip=True)
+    elif predicate.cardinality == "single":
+        # Moving to "a bigger flat" need not mean leaving the city.
+        within = predicate.name == "lives_in" and not value.is_named and value.head in english.DWELLINGS
+        drafts.add(clause, subject, predicate, value, aspect=Aspect.STATE, onset=True, additive=within)
+    elif value.term.kind is TermKind.LITERAL:  # "bought two books" is no count of all that one owns
+        open_relation(drafts, clause, subject, said, said, [value], aspect=Aspect.EVENT)
+    else:
+        text = f"{subject.shown} {said} {value.shown}"
+        drafts.add(clause, subject, predicate, value, aspect=Aspect.STATE, onset=True, text=text)
+
+
+def open_relation(
+    drafts: Drafts,
+    clause: Clause,
+    subject: Mention,
+    name: str,
+    wording: str,
+    values: Sequence[Mention],
+    *,
+    aspect: Aspect | None = None,
+    suffix: str = "",
+) -> None:
+    """Add relations under a predicate made of the sentence's own words."""
+    if subject.pronoun:
+        return
+    predicate = Predicate(name=name)
+    if aspect is Aspect.EVENT and clause.negated:
+        if "never" not in clause.adverbs:
+            return
+        aspect, clause = None, replace(clause, tense=Tense.PRESENT, dates=[])
+    if clause.tense is Tense.PAST and aspect is None and wording.startswith("is "):
+        wording = "was" + wording[2:]
+    for value in values:
+        particular = subject.is_named or subject.is_person or subject.owner is not None
+        compound = subject.article == "the" and " " in subject.bare and clause.tense is Tense.PRESENT
+        if particular or compound or value.is_named or (value.value and subject.article == "the"):
+            if clause.cue is Cue.CHANGE and aspect is Aspect.EVENT:
+                clause = replace(clause, cue=Cue.NONE)
+            drafts.add(clause, subject, predicate, replace(value, shown=value.shown + suffix), wording=wording, aspect=aspect)
