@@ -30,12 +30,15 @@ class Identity:
             introduced = self._fuller(term)
             if introduced and (len(introduced) == 1 or at < introduced[1][0]):
                 key = introduced[0][1]
+        return self.root(key)
+
+    def root(self, key: str) -> str:
         return self._roots.get(key, key)
 
     def candidates(self, term: Term) -> list[str]:
         """Return every entity that a name in a question may mean."""
         keys = [term.key, *(key for _, key in self._fuller(term))]
-        return list(dict.fromkeys(self._roots.get(key, key) for key in keys))
+        return list(dict.fromkeys(map(self.root, keys)))
 
     def spellings(self, entity: str) -> list[str]:
         """Return the keys under which mentions of an entity may be filed."""
@@ -44,7 +47,9 @@ class Identity:
             keys.append(member)
             for ledger in self._ledgers:
                 for assertion in ledger.mentions.get(member, ())[:1]:
-                    keys += short_forms(assertion.subject if assertion.subject.key == member else assertion.object)
+                    keys += short_forms(
+                        assertion.subject if assertion.subject.key == member else assertion.object
+                    )
         return list(dict.fromkeys(keys))
 
     @cached_property
@@ -72,7 +77,7 @@ class Identity:
         distinct: dict[str, tuple[datetime, str]] = {}
         for at, key in self._introductions[short]:
             if KEY_SEPARATOR in key or term.name.isupper():
-                distinct.setdefault(self._roots.get(key, key), (at, key))
+                distinct.setdefault(self.root(key), (at, key))
         return list(distinct.values())
 
     @cached_property
@@ -82,7 +87,11 @@ class Identity:
             union
             for ledger in self._ledgers
             for union in ledger.unions
-            if (union.seq <= self._cap(ledger.scope) if isinstance(union, Merge) else self._names(union, ledger))
+            if (
+                union.seq <= self._cap(ledger.scope)
+                if isinstance(union, Merge)
+                else self._names(union, ledger)
+            )
         ]
         if not visible:
             return {}

@@ -21,10 +21,12 @@ Slot = tuple[str, str, str | None]
 class Beliefs:
     """Implements `Outlook`. With `caps`, it sees each scope's record only up to that `seq`."""
 
-    def __init__(self, ledgers: Sequence[Ledger], judge: Judge, caps: Mapping[str, float] | None = None) -> None:
+    def __init__(
+        self, ledgers: Sequence[Ledger], judge: Judge, caps: Mapping[str, float] | None = None
+    ) -> None:
         self.ledgers = ledgers
         self._by_scope = {ledger.scope: ledger for ledger in ledgers}
-        self._judge = judge
+        self.judge = judge
         self._caps = caps or {}
         self._seen = {ledger.scope: ledger.head for ledger in ledgers}
         self._folds: dict[Slot, Folded] = {}
@@ -47,8 +49,7 @@ class Beliefs:
                     self.identity = Identity(self.ledgers, self.cap)
                 elif self._folds:
                     for assertion in self.touched_by(record):
-                        subject, predicate, family = self.slot_of(assertion)
-                        self._folds.pop((subject, predicate, family), None)
+                        self._folds.pop(self.slot_of(assertion), None)
             self._seen[ledger.scope] = ledger.head
         return self
 
@@ -74,7 +75,11 @@ class Beliefs:
                 for short in short_forms(term):
                     ledger = self.ledger(assertion.scope)
                     first = ledger.long_forms[short][term.key][0]
-                    known = first is not assertion and first.at <= assertion.at and first.origin is assertion.origin
+                    known = (
+                        first is not assertion
+                        and first.at <= assertion.at
+                        and first.origin is assertion.origin
+                    )
                     if assertion is not record or not known or not self._stands(first):
                         keys.append(short)
         return keys
@@ -88,7 +93,9 @@ class Beliefs:
 
     def _shelves(self, entity: str, predicate: str) -> list[Shelf]:
         keys = self.identity.spellings(entity)
-        return [s for ledger in self.ledgers for key in keys if (s := ledger.shelves.get(key, {}).get(predicate))]
+        return [
+            s for ledger in self.ledgers for key in keys if (s := ledger.shelves.get(key, {}).get(predicate))
+        ]
 
     def _undivided(self, shelves: Sequence[Shelf]) -> bool:
         merged = self.identity.merged_families
@@ -96,8 +103,10 @@ class Beliefs:
 
     def slot_of(self, assertion: Assertion) -> Slot:
         subject = self.identity.resolve(assertion.subject, assertion.at)
-        undivided = self._undivided(self._shelves(subject, assertion.predicate))
-        return subject, assertion.predicate, None if undivided else analyse(assertion.object.name).family
+        whole = (subject, assertion.predicate, None)
+        if whole in self._folds or self._undivided(self._shelves(subject, assertion.predicate)):
+            return whole
+        return subject, assertion.predicate, analyse(assertion.object.name).family
 
     def members(self, slot: Slot) -> list[Assertion]:
         subject, predicate, family = slot
@@ -134,7 +143,7 @@ class Beliefs:
                 self.decisions_on(members),
                 stands=self._stands,
                 draft=lambda a: Belief([a], slot[0], self.identity.resolve(a.object, a.at)),
-                judge=self._judge,
+                judge=self.judge,
             )
         return self._folds[slot]
 
@@ -171,6 +180,15 @@ class Beliefs:
             return []
         return [entity for entity in self.identity.candidates(term) if self.degree(entity)]
 
+    def term_for(self, entity: str, said: Term) -> Term:
+        """Return the name that an entity goes by, given the one that a statement used for it."""
+        if entity != said.key:
+            for assertion in self.mentioning(entity):
+                for term in (assertion.subject, assertion.object):
+                    if term.key == entity:
+                        return term
+        return said
+
     def degree(self, entity: str) -> int:
         """Return about how many assertions mention an entity."""
         count = 0
@@ -188,7 +206,15 @@ class Beliefs:
 
     def predicates(self, entity: str) -> list[str]:
         keys = self.identity.spellings(entity)
-        return sorted({p for ledger in self.ledgers for key in keys for p in ledger.shelves.get(key, ())})
+        return sorted(
+            {
+                predicate
+                for ledger in self.ledgers
+                for key in keys
+                for predicate, shelf in ledger.shelves.get(key, {}).items()
+                if shelf.since <= self.cap(ledger.scope)
+            }
+        )
 
     def about(self, entity: str, predicate: str) -> Iterator[Belief]:
         """Yield the beliefs of a subject and predicate, the most recently raised families first."""

@@ -36,7 +36,9 @@ class Corrections:
     """What speakers took back. A second pass leaves it out, as if it had never been said."""
 
     taken_back: dict[str, Assertion] = field(default_factory=dict)  # by the assertion that did it
-    replaced: dict[str, Assertion] = field(default_factory=dict)  # what each correcting assertion stands in for
+    replaced: dict[str, Assertion] = field(
+        default_factory=dict
+    )  # what each correcting assertion stands in for
 
 
 class Timeline:
@@ -131,7 +133,11 @@ class Timeline:
         holder = twin or new
         for old in self._near(holder.window) if twin else near:
             pair = frozenset((old, holder))
-            if old is holder or (pair in self._met and cue is Cue.NONE) or not old.window.overlaps(holder.window):
+            if (
+                old is holder
+                or (pair in self._met and cue is Cue.NONE)
+                or not old.window.overlaps(holder.window)
+            ):
                 continue
             self._met.add(pair)
             relation = relations.get(old) or relate(old, holder, said, self._judge)
@@ -186,9 +192,12 @@ class Timeline:
             return
         elif authority.outranks(standing):
             self.challenges.append((new, old))
-        elif self._rulings.keeps_both(old.lead, said) or _said_together(old.lead, said):
-            return
-        elif (old, new) in self.clashes or (new, old) in self.clashes:
+        elif (
+            self._rulings.keeps_both(old.lead, said)
+            or _said_together(old.lead, said)
+            or (old, new) in self.clashes
+            or (new, old) in self.clashes
+        ):
             return
         elif policy := self._policy(old, new, said):
             if said.changeable and new.start is not None and old.lead.aspect is Aspect.STATE:
@@ -253,7 +262,9 @@ class Timeline:
             return False  # nothing overrides a stated end that already lay in the past
         if not cued:
             # "since March" is a change only if March came after the old value was last affirmed.
-            begins_later = start.stated and start.at > old.assertions[-1].at and start.at.timestamp() > old.window.start
+            begins_later = (
+                start.stated and start.at > old.assertions[-1].at and start.at.timestamp() > old.window.start
+            )
             return begins_later and new.window.end > said.at.timestamp() and self._end(old, start, said)
         if not start.stated and start.at < said.at and said.id not in self.corrections.replaced:
             start = inferred(said.at) if start.at.timestamp() <= old.window.start else start
@@ -306,7 +317,9 @@ class Timeline:
             voices = [a for a in old.assertions if a.origin is not Origin.AGENT] or old.assertions
             if all(a.speaker == said.speaker for a in voices) and _a_day_apart(voices[-1], said):
                 if new.start is None or new.window.start <= old.window.start:
-                    intervals.place(new, new.start if said.aspect is Aspect.STATE else inferred(said.at), new.end)
+                    intervals.place(
+                        new, new.start if said.aspect is Aspect.STATE else inferred(said.at), new.end
+                    )
                 return BuiltinPolicy.SELF_UPDATE
         if BuiltinPolicy.NEWEST in said.policies and (ends or old.lead.id not in self._rulings.confirmed):
             return BuiltinPolicy.NEWEST

@@ -194,7 +194,9 @@ def _month(match: re.Match[str], today: datetime, lean: int) -> Period:
 
 
 def _season(match: re.Match[str], today: datetime, lean: int) -> Period:
-    return _yearly(match[0], today, lean, lambda y: _months(today.replace(y, _SEASONS[match["season"]], 1), 3))
+    return _yearly(
+        match[0], today, lean, lambda y: _months(today.replace(y, _SEASONS[match["season"]], 1), 3)
+    )
 
 
 def _holiday(match: re.Match[str], today: datetime, lean: int) -> Period:
@@ -212,14 +214,18 @@ def _day_of_week(match: re.Match[str], today: datetime, lean: int) -> Period:
     if week := match["week"] or match["week_after"]:
         return _day(today + relativedelta(weekday=MO(-1)) + relativedelta(weeks=_step(week), weekday=day))
     direction = step or lean
-    return _day(today + relativedelta(days=0 if match["shift"] == "this" else direction, weekday=day(direction)))
+    return _day(
+        today + relativedelta(days=0 if match["shift"] == "this" else direction, weekday=day(direction))
+    )
 
 
 def _day_of_month(match: re.Match[str], today: datetime, lean: int) -> Period:
     number = _count(re.sub(r"(?<=\d) ?[a-z]+", "", match["number"]))
     shifts = [_step(match["shift"])] if match["shift"] else range(-14, 15)
     days = [today + relativedelta(months=shift, day=number) for shift in shifts]
-    fitting = [d for d in days if d.day == number and (not match["day"] or d.weekday() == _weekday(match["day"]))]
+    fitting = [
+        d for d in days if d.day == number and (not match["day"] or d.weekday() == _weekday(match["day"]))
+    ]
     return _nearest(today, lean, [_day(day) for day in fitting])
 
 
@@ -240,7 +246,9 @@ def _named_day(match: re.Match[str], today: datetime, lean: int) -> Period:
     named = today + timedelta(_DAYS_AWAY.get(match["name"], 0))
     if not match["side"]:
         return _day(named)
-    return _moved(named, _count(match["count"] or "1") * (-1 if match["side"] == "before" else 1), match["unit"])
+    return _moved(
+        named, _count(match["count"] or "1") * (-1 if match["side"] == "before" else 1), match["unit"]
+    )
 
 
 @cache
@@ -257,11 +265,19 @@ def _rules() -> list[tuple[re.Pattern[str], Resolver, bool]]:
         (rf"(?:{weekday_first})?(?P<date>{numeric}|{spelled})", _calendar, False),
         (rf"{weekday_first}(?P<date>\d\d?[-/.]\d\d?)", _calendar, False),
         (r"(?P<date>\d\d?/\d\d?)", _calendar, True),
-        (rf"(?:{_SHIFT} )?(?P<name>{holidays}|easter)(?: day| sunday)?{_OF_YEAR}?(?! [a-z]+s\b)", _holiday, True),
+        (
+            rf"(?:{_SHIFT} )?(?P<name>{holidays}|easter)(?: day| sunday)?{_OF_YEAR}?(?! [a-z]+s\b)",
+            _holiday,
+            True,
+        ),
         (rf"(?P<month>{_MONTH}){_OF_YEAR}", _month, False),
         (rf"{_SHIFT} (?P<month>{_MONTH})", _month, False),
         (rf"(?P<month>{_MONTH})(?!')", _month, True),
-        (rf"(?:{_SHIFT} (?=[a-z])|(?=\w+{_OF_YEAR}))(?P<season>{'|'.join(_SEASONS)}){_OF_YEAR}?", _season, False),
+        (
+            rf"(?:{_SHIFT} (?=[a-z])|(?=\w+{_OF_YEAR}))(?P<season>{'|'.join(_SEASONS)}){_OF_YEAR}?",
+            _season,
+            False,
+        ),
         (
             rf"(?:(?P<day>{_WEEKDAY}),? (?:the )?|the (?=\d\d? ?(?:st|nd|rd|th)\b(?! (?!of|and|at|in|to)[a-z])))"
             rf"(?P<number>[0-3]?\d(?: ?(?:st|nd|rd|th))?)(?![\d:]| ?[ap]\.?m)(?: of (?P<shift>{_SHIFT}) month)?",
@@ -296,9 +312,21 @@ def _rules() -> list[tuple[re.Pattern[str], Resolver, bool]]:
             lambda m, today, _: _moved(today, -_count(m["count"]), m["unit"]),
             False,
         ),
-        (rf"(?:earlier )?(?P<shift>{_SHIFT}) (?P<unit>weekend|week|month|year)(?!')", _relative_period, False),
-        (rf"(?P<year>{_YEAR})-(?P<month>[01]\d)", lambda m, t, _: _months(t.replace(int(m[1]), int(m[2]), 1)), True),
-        (rf"(?:year )?(?P<year>{_YEAR})", lambda m, today, _: _year(today.replace(int(m["year"]), 1, 1)), True),
+        (
+            rf"(?:earlier )?(?P<shift>{_SHIFT}) (?P<unit>weekend|week|month|year)(?!')",
+            _relative_period,
+            False,
+        ),
+        (
+            rf"(?P<year>{_YEAR})-(?P<month>[01]\d)",
+            lambda m, t, _: _months(t.replace(int(m[1]), int(m[2]), 1)),
+            True,
+        ),
+        (
+            rf"(?:year )?(?P<year>{_YEAR})",
+            lambda m, today, _: _year(today.replace(int(m["year"]), 1, 1)),
+            True,
+        ),
     ]
     edge = r"(?<![\w$€£#/:.-])(?:{})(?![\w%/]|[.:,]\d|-[a-z])"
     return [(re.compile(edge.format(pattern)), resolve, guarded) for pattern, resolve, guarded in rules]
@@ -326,7 +354,9 @@ def find_dates(text: str, said: datetime) -> list[DateMention]:
         lead = _LEAD.search(lower, max(after, match.start() - 32), match.start())
         word = lead["word"] or "" if lead else ""
         joiner = lower[after : match.start()].strip() if found else None
-        continues = joiner in ("to", "and", "-", "–", "", "until", "till", "through") and found[-1].role == "since"
+        continues = (
+            joiner in ("to", "and", "-", "–", "", "until", "till", "through") and found[-1].role == "since"
+        )
         if guarded and not (continues or _is_time_phrase(match, word, text)):
             continue
         try:
@@ -336,7 +366,9 @@ def find_dates(text: str, said: datetime) -> list[DateMention]:
         if continues and (joiner != "and" or lower.startswith("between", found[-1].start)):
             found[-1] = _range(found[-1], match.end(), past, future, text)
             continue
-        role = "for" if match[0].startswith("for ") else _ROLES.get(word.split(" ")[0], _ROLES.get(word, "on"))
+        role = (
+            "for" if match[0].startswith("for ") else _ROLES.get(word.split(" ")[0], _ROLES.get(word, "on"))
+        )
         start = lead.start() if lead else match.start()
         found.append(DateMention(start, match.end(), text[match.start() : match.end()], role, past, future))
     return found
@@ -346,9 +378,13 @@ def _is_time_phrase(match: re.Match[str], preposition: str, text: str) -> bool:
     """Tell "in May" and "since 2019" from "May lives here", "for April" and "in 2000 pieces"."""
     if re.match(_SHIFT, match[0]):
         return True
-    if match[0][0].isdigit() and re.match(r" (?!was\b|as\b|is\b)[a-z]{2,}s\b| [A-Z][a-z]+ (?:St|Ave|Road|Rd)", text[match.end() :]):
+    if match[0][0].isdigit() and re.match(
+        r" (?!was\b|as\b|is\b)[a-z]{2,}s\b| [A-Z][a-z]+ (?:St|Ave|Road|Rd)", text[match.end() :]
+    ):
         return False
-    return bool(preposition) and (preposition not in ("at", "for", "by", "over") or "name" in match.groupdict())
+    return bool(preposition) and (
+        preposition not in ("at", "for", "by", "over") or "name" in match.groupdict()
+    )
 
 
 def _range(opening: DateMention, end: int, past: Period, future: Period, text: str) -> DateMention:
@@ -364,4 +400,6 @@ def _range(opening: DateMention, end: int, past: Period, future: Period, text: s
     if re.search(_YEAR, opening.text) and past.end <= opening.past.start:
         return opening
     shown = text[opening.end - len(opening.text) : end]
-    return DateMention(opening.start, end, shown, "between", join(opening.past, past), join(opening.future, future))
+    return DateMention(
+        opening.start, end, shown, "between", join(opening.past, past), join(opening.future, future)
+    )

@@ -19,7 +19,7 @@ from demur.core.records import (
     Revision,
     Suspicion,
 )
-from demur.core.statements import Term, TermKind
+from demur.core.statements import Term, TermKind, Voice
 from demur.core.text import normal
 from demur.core.values import analyse, initials
 
@@ -30,6 +30,7 @@ ALIAS = "also_called"
 class Shelf:
     """The assertions of one subject and predicate, by the family of their value."""
 
+    since: int  # the seq of the first
     families: dict[str, list[Assertion]] = field(default_factory=dict)
     undivided: bool = False  # values of different families can meet
 
@@ -59,6 +60,9 @@ class Ledger:
         self.suspicions: list[Suspicion] = []
         self.judgements: dict[str, Entailment] = {}
         self.last_turn: dict[tuple[str, str | None], str] = {}  # by session, and by session and author
+        self.speakers: dict[
+            str, int
+        ] = {}  # the people who have spoken, each with the seq of their first turn
         self.followers: dict[str, list[str]] = {}
         self.fingerprints: dict[str, list[str]] = {}
         self.pending: dict[tuple[str, int], Revision] = {}
@@ -91,7 +95,7 @@ class Ledger:
 
     def _add_revision(self, revision: Revision) -> None:
         earlier = self.sources.setdefault(revision.source, [])
-        if not earlier:
+        if not earlier and revision.voice is not Voice.FACT:
             self.last_turn[revision.session, None] = revision.source
             self.last_turn[revision.session, revision.author] = revision.source
             if revision.follows is not None:
@@ -100,6 +104,8 @@ class Ledger:
             for old in earlier:
                 self._retired.setdefault((old.source, old.number), revision.seq)
                 self.pending.pop((old.source, old.number), None)
+        if revision.voice in (Voice.USER, Voice.FACT):
+            self.speakers.setdefault(normal(revision.speaker), revision.seq)
         if revision.pending:
             self.pending[revision.source, revision.number] = revision
         earlier.append(revision)
@@ -108,7 +114,9 @@ class Ledger:
     def _add_assertion(self, assertion: Assertion) -> None:
         self.assertions[assertion.id] = assertion
         self._said.setdefault((assertion.source, assertion.revision), []).append(assertion)
-        shelf = self.shelves.setdefault(assertion.subject.key, {}).setdefault(assertion.predicate, Shelf())
+        shelf = self.shelves.setdefault(assertion.subject.key, {}).setdefault(
+            assertion.predicate, Shelf(assertion.seq)
+        )
         shelf.families.setdefault(analyse(assertion.object.name).family, []).append(assertion)
         shelf.undivided |= assertion.single or not assertion.object.name or bool(assertion.targets)
         for term in (assertion.subject, assertion.object):

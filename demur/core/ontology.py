@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
 from demur.core.errors import InvalidInputError
-from demur.core.text import normal, stem, words
+from demur.core.text import normal, stem, terms, words
 from demur.core.vocabulary import DEFAULT_PREDICATES
 
 Cardinality = Literal["single", "many"]
@@ -32,7 +32,9 @@ class _Declaration(BaseModel):
         try:
             super().__init__(**fields)
         except ValidationError as error:
-            faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}".lstrip(": ") for e in error.errors())
+            faults = "; ".join(
+                f"{'.'.join(map(str, e['loc']))}: {e['msg']}".lstrip(": ") for e in error.errors()
+            )
             raise InvalidInputError(f"Invalid {type(self).__name__}: {faults}") from None
 
 
@@ -105,14 +107,18 @@ class Ontology(_Declaration):
         declared = {kind.name for kind in self.entity_types}
         for predicate in self.predicates:
             if predicate.object_type is not None and predicate.object_type not in declared:
-                raise ValueError(f"{predicate.name} names the undeclared entity type {predicate.object_type!r}")
+                raise ValueError(
+                    f"{predicate.name} names the undeclared entity type {predicate.object_type!r}"
+                )
         return self
 
     @cached_property
     def by_name(self) -> dict[str, Predicate]:
         """Every predicate, the user's first."""
         own = {predicate.name: predicate for predicate in self.predicates}
-        return own | {spec["name"]: Predicate(**spec) for spec in DEFAULT_PREDICATES if spec["name"] not in own}
+        return own | {
+            spec["name"]: Predicate(**spec) for spec in DEFAULT_PREDICATES if spec["name"] not in own
+        }
 
     @cached_property
     def _phrases(self) -> dict[str, list[tuple[Predicate, Sense]]]:
@@ -120,13 +126,31 @@ class Ontology(_Declaration):
         senses: tuple[Sense, ...] = ("phrasings", "starts", "ends", "negations", "inverse")
         for predicate in self.by_name.values():
             for sense in senses:
-                for phrase in getattr(predicate, sense) or ([predicate.wording] if sense == "phrasings" else []):
+                for phrase in getattr(predicate, sense) or (
+                    [predicate.wording] if sense == "phrasings" else []
+                ):
                     table.setdefault(phrase_key(phrase), []).append((predicate, sense))
         return table
 
     @cached_property
     def _nouns(self) -> dict[str, Predicate]:
         return {phrase_key(noun): p for p in reversed(self.by_name.values()) for noun in p.nouns}
+
+    @cached_property
+    def cues(self) -> list[tuple[frozenset[str], str]]:
+        """The sets of stems by which a question asks for each predicate."""
+        found = set()
+        for predicate in self.by_name.values():
+            for phrase in (
+                predicate.wording,
+                *predicate.phrasings,
+                *predicate.nouns,
+                *predicate.starts[:1],
+                *predicate.negations,
+            ):
+                stems = terms(phrase) or [stem(word) for word in words(phrase) if word == "from"]
+                found.add((frozenset(stems), predicate.name))
+        return [(stems, name) for stems, name in found if stems]
 
     def for_phrase(self, phrase: str) -> list[tuple[Predicate, Sense]]:
         """Return what a verb phrase may mean, the user's predicates first."""

@@ -1,5 +1,6 @@
 """What the public API returns."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 from typing import Literal
@@ -61,9 +62,11 @@ class Evidence(Result):
 class Claim(Result):
     id: str
     subject: str
+    subject_qualifier: str
     predicate: str
     object: str
     negated: bool
+    is_event: bool
     text: str
     valid_from: datetime | None
     valid_until: datetime | None
@@ -137,14 +140,16 @@ class Receipt(Result):
     failed: list[Failure] = []
     usage: Usage = Usage()
 
-    def __add__(self, other: "Receipt") -> "Receipt":
-        return Receipt(
-            sources=self.sources + other.sources,
-            claims=list({claim.id: claim for claim in self.claims + other.claims}.values()),
-            conflicts=list({conflict.id: conflict for conflict in self.conflicts + other.conflicts}.values()),
-            rejected=self.rejected + other.rejected,
-            failed=self.failed + other.failed,
-            usage=self.usage + other.usage,
+    @classmethod
+    def combined(cls, parts: Sequence["Receipt"]) -> "Receipt":
+        """Join the receipts of consecutive writes. A claim or a conflict appears as the last one left it."""
+        return cls(
+            sources=list(dict.fromkeys(source for part in parts for source in part.sources)),
+            claims=list({claim.id: claim for part in parts for claim in part.claims}.values()),
+            conflicts=list({conflict.id: conflict for part in parts for conflict in part.conflicts}.values()),
+            rejected=[rejection for part in parts for rejection in part.rejected],
+            failed=[failure for part in parts for failure in part.failed],
+            usage=sum((part.usage for part in parts), Usage()),
         )
 
 
@@ -164,6 +169,7 @@ class Withheld(Result):
     """A dispute that bears on a query. `topic` names neither side; `question` names them all."""
 
     conflict_id: str
+    status: ConflictStatus
     topic: str
     question: str
 

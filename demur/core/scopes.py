@@ -59,7 +59,7 @@ class Principal:
     workspace: str | None = None
     group: bool = False
     scope: str | None = None
-    role: Role = Role.MEMBER
+    role: str = Role.MEMBER
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "role", choice(Role, self.role, "role"))
@@ -71,7 +71,9 @@ class Principal:
         if self.group and self.session is None:
             raise InvalidInputError("group=True needs session=, the name of the shared conversation.")
         if self.workspace is not None and not all(map(str.strip, self.workspace.split("/"))):
-            raise InvalidInputError(f"workspace={self.workspace!r} has an empty part. Write it as 'acme/eng'.")
+            raise InvalidInputError(
+                f"workspace={self.workspace!r} has an empty part. Write it as 'acme/eng'."
+            )
         if self.role is Role.AUDITOR and self.workspace is None:
             raise InvalidInputError("An auditor needs workspace=, the workspace to audit.")
         if self.scope is not None:
@@ -156,10 +158,12 @@ class Principal:
 
     def check_write(self, scope: str) -> None:
         if not self.may_write(scope):
-            raise PermissionDeniedError(f"The role {self.role.value!r} may not write to the scope {scope!r}.")
+            raise PermissionDeniedError(f"The role {str(self.role)!r} may not write to the scope {scope!r}.")
 
     def check_decide(self, scope: str, action: str) -> None:
         if self.user is None:
             raise PermissionDeniedError(f"Only a person may {action}: this principal has no user.")
         if not self.may_decide(scope):
-            raise PermissionDeniedError(f"The role {self.role.value!r} may not {action} in the scope {scope!r}.")
+            raise PermissionDeniedError(
+                f"The role {str(self.role)!r} may not {action} in the scope {scope!r}."
+            )

@@ -1,6 +1,9 @@
 """What a piece of text says, before anyone has weighed it."""
 
+import dataclasses
+import re
 from enum import StrEnum
+from typing import Any
 
 from pydantic.dataclasses import dataclass
 
@@ -66,6 +69,11 @@ class Term:
         return f"{name}{KEY_SEPARATOR}{normal(self.qualifier)}" if self.qualifier else name
 
 
+def _with_article(name: str, text: str) -> str:
+    match = re.search(rf"\b(?:[Aa]n?|[Tt]he) (?={re.escape(name)})", text)
+    return match[0].lower() + name if match else name
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Statement:
     """One relationship as an extractor found it.
@@ -91,5 +99,22 @@ class Statement:
     targets: tuple[str, ...] = ()  # the assertions that a withdrawal is aimed at, whoever made them
 
     @property
+    def shown(self) -> str:
+        """The object with the article that the text gives it."""
+        return _with_article(self.object.name, self.text)
+
+    @property
+    def subject_shown(self) -> str:
+        return _with_article(self.subject.name, self.text)
+
+    @property
     def is_claim(self) -> bool:
         return self.aspect not in (Aspect.ENDING, Aspect.WITHDRAWAL)
+
+
+STATEMENT_FIELDS = tuple(field.name for field in dataclasses.fields(Statement))
+
+
+def restated(statement: Statement, **changes: Any) -> Statement:
+    """Return a plain Statement like this one, which may be a recorded assertion, with some fields changed."""
+    return Statement(**{name: getattr(statement, name) for name in STATEMENT_FIELDS} | changes)

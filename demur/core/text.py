@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 
 import Stemmer
@@ -16,7 +17,11 @@ CHUNK_CHARS = 700
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:(?<=\d)[.,]\d+)*(?:'[^\W\d_]+)?|[\U0001f300-\U0001faff]")
+_WORD = re.compile(
+    rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:(?<=\d)[.,]\d+)*(?:'[^\W\d_]+)?|[\U0001f300-\U0001faff]"
+)
+_TOKEN = re.compile(r"['’]s\b|[$€£#@]?\w+(?:(?:[-./@:,]|['’](?!s\b))\w+)*[+#%]*")
+_NAME_WORDS = 8
 _BREAK = re.compile(r"[.!?…]+[\"'”’)\]]*(?=\s|$)|[。！？]+|\n")
 _ARTICLE = re.compile(r"^(?:the|an?) (?=\S)")
 _COMPANY_FORM = re.compile(r"(?<=\S),? (?:inc|ltd|llc|gmbh|corp|plc)$")
@@ -74,6 +79,17 @@ def mentions(text: str, value: str) -> bool:
     """Tell whether `text` has the words of `value`, in order and in any inflection."""
     wanted = " ".join(map(stem, words(normal(value))))
     return bool(wanted) and f" {wanted} " in f" {' '.join(map(stem, words(text)))} "
+
+
+def name_candidates(text: str) -> Iterator[tuple[str, Span]]:
+    """Yield each run of words that could be an entity's name, the longest first at each position."""
+    tokens = [match.span() for match in _TOKEN.finditer(text)]
+    content = [text[start:end].lower().lstrip("'’") not in STOP_WORDS for start, end in tokens]
+    for first, (start, _) in enumerate(tokens):
+        if content[first] or text[start].isupper():
+            for last in reversed(range(first, min(first + _NAME_WORDS, len(tokens)))):
+                if content[last] or (last > first and text[tokens[last][0]].isupper()):
+                    yield text[start : tokens[last][1]], (start, tokens[last][1])
 
 
 def sentences(text: str) -> list[Span]:

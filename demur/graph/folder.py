@@ -46,7 +46,9 @@ class Folder:
                 "read_only=True."
             ) from None
         program = Path(sys.argv[0]).name if sys.argv and sys.argv[0] else "python"
-        self._holder.write_text(f"process {os.getpid()} ({program}) on {socket.gethostname()}", encoding="utf-8")
+        self._holder.write_text(
+            f"process {os.getpid()} ({program}) on {socket.gethostname()}", encoding="utf-8"
+        )
 
     def release(self) -> None:
         self._writer.release(force=True)

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
 from demur.core.change import Row, Vectors
@@ -37,10 +38,18 @@ def locate(record: Record) -> tuple[str, str]:
 
 
 def to_row(record: Record, vectors: Vectors | None) -> Row:
-    row: Row = {"id": locate(record)[1], "recordedAt": record.recorded_at, "embedding": encode_vectors(vectors)}
+    row: Row = {
+        "id": locate(record)[1],
+        "recordedAt": record.recorded_at,
+        "embedding": encode_vectors(vectors),
+    }
     if isinstance(record, Revision):
         offset = int((record.at.utcoffset() or timedelta()).total_seconds())
-        return row | {"saidAt": record.at, "utcOffset": offset} | {c: getattr(record, f) for c, f in _PLAIN.items()}
+        return (
+            row
+            | {"saidAt": record.at, "utcOffset": offset}
+            | {c: getattr(record, f) for c, f in _PLAIN.items()}
+        )
     kind = type(record).__name__
     body = _adapter(kind).dump_json(record, exclude_defaults=True).decode()
     return row | {"scope": record.scope, "seq": record.seq, "kind": kind, "body": body}
@@ -65,6 +74,6 @@ def encode_vectors(vectors: Vectors | None) -> str | None:
     return None if vectors is None else base64.b64encode(vectors.astype("<f2").tobytes()).decode()
 
 
-def decode_vectors(text: str) -> Vectors:
+def decode_vectors(text: str) -> NDArray[np.float16]:
     """Return the numbers in one flat row; the reader knows the model's width."""
-    return np.frombuffer(base64.b64decode(text), dtype="<f2").astype(np.float32)
+    return np.frombuffer(base64.b64decode(text), dtype="<f2")

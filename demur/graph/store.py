@@ -4,8 +4,12 @@ import json
 import secrets
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from demur.core.change import Change, Vectors
+import numpy as np
+from numpy.typing import NDArray
+
+from demur.core.change import Change
 from demur.core.errors import StoreError
 from demur.core.records import Record
 from demur.graph import rows, writing
@@ -69,12 +73,22 @@ class Store:
             )
         self.embedder: str = meta["embedder"]
         self.secret = bytes.fromhex(meta["secret"])
-        self.heads: dict[str, int] = dict(map(tuple, self._database.run("MATCH (s:Scope) RETURN s.id, s.head")))
+        self.heads: dict[str, int] = dict(
+            map(tuple, self._database.run("MATCH (s:Scope) RETURN s.id, s.head"))
+        )
         self._audited: int = self._database.run("MATCH (a:AuditEvent) RETURN count(*)")[0][0]
 
     def check(self) -> None:
         """Raise if the store is closed or has failed."""
         self._database.check()
+
+    def is_usable(self) -> bool:
+        """Tell whether the store still works, and its folder has not been deleted from under it."""
+        try:
+            self.check()
+        except StoreError:
+            return False
+        return self._folder is None or self._folder.database.exists()
 
     def load(self, scope: str) -> list[Record]:
         if scope not in self.heads:
@@ -84,15 +98,17 @@ class Store:
         records += [rows.record_from(*row) for row in self._scan("Record", "n.kind, n.body", scope)]
         return sorted(records, key=lambda record: record.seq)
 
-    def vectors(self, scope: str) -> Iterator[tuple[int, Vectors]]:
+    def vectors(self, scope: str) -> Iterator[tuple[int, NDArray[np.float16]]]:
         """Yield the vectors of a scope's records, each with its record's `seq`."""
         for table in ("Revision", "Record") if scope in self.heads else ():
             for seq, text in self._scan(table, "n.seq, n.embedding", scope):
                 if text:
                     yield seq, rows.decode_vectors(text)
 
-    def _scan(self, table: str, columns: str, scope: str) -> Iterator[list]:  # type: ignore[type-arg]
-        return self._database.stream(f"MATCH (n:{table}) WHERE n.scope = $scope RETURN {columns}", {"scope": scope})
+    def _scan(self, table: str, columns: str, scope: str) -> Iterator[list[Any]]:
+        return self._database.stream(
+            f"MATCH (n:{table}) WHERE n.scope = $scope RETURN {columns}", {"scope": scope}
+        )
 
     def commit(self, change: Change) -> None:
         """Write a change in one transaction. It is durable when this returns."""

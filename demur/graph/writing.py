@@ -44,7 +44,9 @@ def link(database: Database, edges: Iterable[Edge], *, remove: bool = False) -> 
     for edge in edges:
         source, target, columns = EDGES[edge.table]
         ends = f"(a:{source} {{id: $source}})", f"(b:{target} {{id: $target}})"
-        pattern = f"{edge.table} {{{', '.join(f'{name}: ${name}' for name in columns)}}}" if columns else edge.table
+        pattern = (
+            f"{edge.table} {{{', '.join(f'{name}: ${name}' for name in columns)}}}" if columns else edge.table
+        )
         if remove:
             statement = f"MATCH {ends[0]}-[e:{pattern}]->{ends[1]} DELETE e"
         else:

@@ -12,6 +12,13 @@ DEFAULT_EMBEDDER = "onnx/all-MiniLM-L6-v2"
 _ONNX_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _MAX_TOKENS = 256
 _BATCH = 16
+_UNRELATED = (
+    "The ferry leaves at noon.",
+    "How do enzymes fold?",
+    "She repainted the fence.",
+    "Interest rates fell again.",
+    "I can't find my socks.",
+)
 
 Encoder = Callable[[Sequence[str]], Vectors]
 
@@ -20,6 +27,15 @@ def embed(model: str, texts: Sequence[str]) -> Vectors:
     """Return a row for each text, rounded to the precision at which the store keeps it."""
     encode = _onnx_encoder() if model == DEFAULT_EMBEDDER else _sentence_transformer(model)
     return encode(texts).astype(np.float16).astype(np.float32)
+
+
+@once
+def baseline(model: str) -> float:
+    """Return the model's similarity between unrelated texts, so that one relevance threshold fits all models."""
+    if model == DEFAULT_EMBEDDER:
+        return 0.0
+    vectors = embed(model, _UNRELATED)
+    return max(0.0, float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean()))
 
 
 @once

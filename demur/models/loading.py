@@ -47,4 +47,6 @@ def cached_or_fetched(name: str, load: Callable[[bool], T]) -> T:
 def hub_file(repository: str, filename: str) -> str:
     from huggingface_hub import hf_hub_download
 
-    return cached_or_fetched(repository, lambda local: str(hf_hub_download(repository, filename, local_files_only=local)))
+    return cached_or_fetched(
+        repository, lambda local: str(hf_hub_download(repository, filename, local_files_only=local))
+    )

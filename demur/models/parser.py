@@ -50,7 +50,9 @@ def pipeline_folder() -> Path:
                 if not folder.is_dir():
                     _fetch(folder)
         except OSError as error:
-            raise ModelError(f"Cannot keep models in {cache}: {error}. Set DEMUR_CACHE to another folder.") from error
+            raise ModelError(
+                f"Cannot keep models in {cache}: {error}. Set DEMUR_CACHE to another folder."
+            ) from error
     return folder
 
 
@@ -69,7 +71,9 @@ def _fetch(folder: Path) -> None:
                 route(target)
                 _unpacked(target).rename(folder)
             except Exception as error:
-                faults.append(f"{name}: {str(error).strip().splitlines()[0] if str(error).strip() else repr(error)}")
+                faults.append(
+                    f"{name}: {str(error).strip().splitlines()[0] if str(error).strip() else repr(error)}"
+                )
             else:
                 return
     raise ModelError(
@@ -96,7 +100,16 @@ def _from_conda_forge(target: Path) -> None:
     if tool is None:
         raise ModelError("micromamba, mamba and conda are not installed")
     channel = ["--override-channels", "--channel", "conda-forge"]
-    _run(tool, "create", "--yes", "--no-deps", "--prefix", str(target), *channel, f"spacy-model-{PIPELINE}={_VERSION}")
+    _run(
+        tool,
+        "create",
+        "--yes",
+        "--no-deps",
+        "--prefix",
+        str(target),
+        *channel,
+        f"spacy-model-{PIPELINE}={_VERSION}",
+    )
 
 
 def _from_spacy(target: Path) -> None:

@@ -1,0 +1,122 @@
+"""One scope's search index. It lives in memory, and is derived from the store."""
+
+import math
+import re
+from array import array
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from demur.core.change import Vectors
+from demur.core.lexicon import MONTHS
+from demur.core.records import Assertion, Record, Revision
+from demur.core.statements import Origin, Voice
+from demur.core.text import Span, chunks, normal, stem, terms
+
+# A longer silence begins a new conversation.
+_CONVERSATION_GAP = 6 * 3600
+_TIME_WORDS = re.compile(
+    rf"\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:last|next|this) (?:\w+day|week\w*|month|year|night|summer|"
+    rf"winter|spring|fall|autumn)|(?:19|20)\d\d|\w{{3,6}}day|{'|'.join(MONTHS[:4] + MONTHS[5:])})\b",
+    re.IGNORECASE,
+)
+
+
+class Column:
+    """A numpy array that grows."""
+
+    def __init__(self, dtype: DTypeLike, shape: tuple[int, ...] = (), room: int = 0) -> None:
+        self._data = np.empty((max(room, 8), *shape), dtype)
+        self._size = 0
+
+    def append(self, value: Any) -> None:
+        if self._size == len(self._data):
+            grown = np.empty((self._size + self._size // 2, *self._data.shape[1:]), self._data.dtype)
+            grown[: self._size] = self._data
+            self._data = grown
+        self._data[self._size] = value
+        self._size += 1
+
+    def __getitem__(self, index: Any) -> NDArray[Any]:
+        found: NDArray[Any] = self._data[: self._size][index]
+        return found
+
+
+class ScopeIndex:
+    """A row for each chunk of each revision, in the order recorded, so that a prefix is an earlier state."""
+
+    def __init__(self, width: int, room: int = 0) -> None:
+        self.rows: list[tuple[Revision, Span]] = []
+        self.first_row: dict[tuple[str, int], int] = {}
+        self.vectors = Column(np.float32, (width,), room)
+        self.seq = Column(np.int64)
+        self.said = Column(np.float64)
+        self.length = Column(np.float32)
+        self.total_length = Column(np.float64)
+        self.speaker = Column(np.int32)
+        self.conversation = Column(np.int32)
+        self.asks = Column(np.bool_)
+        self.dated = Column(np.bool_)
+        self.before: list[int] = []  # the row of the turn that this one follows, or -1
+        self.after: dict[int, int] = {}
+        self.speakers: dict[str, int] = {}
+        self.claim_vectors: dict[int, NDArray[np.float16]] = {}
+        self._postings: dict[str, tuple[array[int], array[int]]] = {}
+        self._last_row: dict[str, int] = {}
+        self._width = width
+
+    def extend(self, records: Iterable[Record], vectors: Mapping[int, NDArray[Any]]) -> None:
+        for record in records:
+            found = vectors.get(record.seq)
+            if found is not None and isinstance(record, Assertion):
+                self.claim_vectors[record.seq] = found.reshape(self._width).astype(np.float16)
+            elif found is not None and isinstance(record, Revision):
+                self.first_row[record.source, record.number] = len(self.rows)
+                before = self._last_row.get(record.follows or "", -1)
+                for span, vector in zip(chunks(record.text), found.reshape(-1, self._width), strict=False):
+                    before = self._add(record, span, vector, before)
+                self._last_row[record.source] = before
+
+    def _add(self, revision: Revision, span: Span, vector: Vectors, before: int) -> int:
+        row, text, said = len(self.rows), revision.text[span[0] : span[1]], revision.at.timestamp()
+        counts = Counter(terms(text))
+        length = counts.total()
+        counts.update([stem(MONTHS[revision.at.month - 1]), str(revision.at.year)])
+        for term, count in counts.items():
+            rows, frequencies = self._postings.setdefault(term, (array("i"), array("i")))
+            rows.append(row)
+            frequencies.append(count)
+        # Facts and untrusted text are no part of the talk, and lend their scores to nothing.
+        talk = revision.voice is not Voice.FACT and revision.origin is not Origin.UNTRUSTED
+        linked = talk and before >= 0 and abs(said - self.said[before]) <= _CONVERSATION_GAP
+        self.rows.append((revision, span))
+        self.before.append(before if linked else -1)
+        if linked:
+            self.after.setdefault(before, row)
+        self.conversation.append(self.conversation[before] if linked else row)
+        self.vectors.append(vector)
+        self.seq.append(revision.seq)
+        self.said.append(said)
+        self.length.append(length)
+        self.total_length.append(length + (self.total_length[row - 1] if row else 0))
+        self.speaker.append(self.speakers.setdefault(normal(revision.speaker), len(self.speakers)))
+        self.asks.append("?" in text[-200:].rpartition(".")[2])
+        self.dated.append(bool(_TIME_WORDS.search(text)))
+        return row if talk else before
+
+    def size(self, cap: float) -> int:
+        """Return how many rows a reader with this cap sees."""
+        return len(self.rows) if cap == math.inf else int(np.searchsorted(self.seq[:], cap, side="right"))
+
+    def frequency(self, term: str, size: int) -> int:
+        return bisect_left(self._postings[term][0], size) if term in self._postings else 0
+
+    def postings(self, term: str, size: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """Return the rows that have a term, and how often each has it."""
+        rows, frequencies = (np.array(part, dtype=np.int32) for part in self._postings.get(term, ((), ())))
+        count = int(np.searchsorted(rows, size))
+        return rows[:count], frequencies[:count]

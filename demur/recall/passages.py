@@ -1,0 +1,173 @@
+"""The vector and keyword arms, and the flow of their scores through a conversation."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from demur.core.beliefs import Outlook
+from demur.core.change import Vectors
+from demur.core.records import Revision
+from demur.core.text import Span
+from demur.core.validity import DAY, Window
+from demur.recall import weights
+from demur.recall.index import ScopeIndex
+from demur.recall.query import Query
+
+# Things are often told some days after they happen.
+_TOLD_WITHIN = 7 * DAY
+
+
+@dataclass(frozen=True, slots=True)
+class Partition:
+    """A scope's index, with the beliefs through which the reader sees it."""
+
+    scope: str
+    index: ScopeIndex
+    outlook: Outlook
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Probe:
+    """A query as numbers."""
+
+    vector: Vectors
+    baseline: float  # the model's similarity between unrelated texts
+    term_weights: dict[str, float]  # they sum to one
+    mean_length: float
+
+    def similarity(self, vectors: Vectors) -> Vectors:
+        found: Vectors = vectors @ self.vector
+        return (found - self.baseline) / (1 - self.baseline) if self.baseline else found
+
+    def coverage(self, stems: set[str]) -> float:
+        return sum(weight for term, weight in self.term_weights.items() if term in stems)
+
+
+def make_probe(query: Query, vector: Vectors, baseline: float, partitions: Sequence[Partition]) -> Probe:
+    """Weigh the query's terms by how rare they are in what this reader can see, and nothing else."""
+    rows = sum(part.size for part in partitions)
+    length = sum(float(part.index.total_length[part.size - 1]) for part in partitions if part.size)
+    rarity = {}
+    for term in query.terms:
+        having = sum(part.index.frequency(term, part.size) for part in partitions)
+        rarity[term] = math.log(1 + (rows - having + 10.5) / (max(having, 1) + 0.5))
+    total = sum(rarity.values())
+    return Probe(
+        vector, baseline, {term: value / total for term, value in rarity.items()}, length / max(rows, 1) or 1
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    partition: Partition
+    row: int
+    similarity: float
+    coverage: float
+    context: float  # what it owes to the turns around it
+    prior: float  # what it owes to who said it, when, and at what length
+
+    @property
+    def revision(self) -> Revision:
+        return self.partition.index.rows[self.row][0]
+
+    @property
+    def span(self) -> Span:
+        return self.partition.index.rows[self.row][1]
+
+    @property
+    def match(self) -> float:
+        return self.similarity + weights.KEYWORD * self.coverage
+
+    @property
+    def score(self) -> float:
+        return self.match + self.context + self.prior
+
+
+class Scan:
+    """Every row of a partition, scored against one query."""
+
+    def __init__(self, partition: Partition, query: Query, probe: Probe, said: Window) -> None:
+        self.partition = partition
+        index, size = partition.index, partition.size
+        self._similarity = probe.similarity(index.vectors[:size])
+        self._coverage = np.zeros(size, np.float32)
+        for term, weight in probe.term_weights.items():
+            rows, counts = index.postings(term, size)
+            damping = 1 - weights.BM25_LENGTH + weights.BM25_LENGTH * index.length[rows] / probe.mean_length
+            self._coverage[rows] += (
+                weight * counts * (weights.BM25_SATURATION + 1) / (counts + weights.BM25_SATURATION * damping)
+            )
+        self._match = self._similarity + weights.KEYWORD * self._coverage
+        self._query = query
+        self._speakers = [index.speakers[name] for name in query.speakers if name in index.speakers]
+        self._lift: dict[int, float] = {}
+        self._order = self._match + self._pertinence(slice(size))
+        if said != Window():
+            self._order[(index.said[:size] < said.start) | (index.said[:size] >= said.end)] = -np.inf
+
+    def _pertinence(self, rows: slice | list[int]) -> Vectors:
+        index, window = self.partition.index, self._query.window
+        speakers = index.speaker[rows]
+        bonus = np.zeros(len(speakers), np.float32)
+        for speaker in self._speakers:
+            bonus += np.float32(weights.NAMED_SPEAKER) * (speakers == speaker)
+        if window is not None and window.end - window.start < math.inf:
+            said = index.said[rows]
+            bonus += np.float32(weights.SAID_AT_THE_TIME) * (
+                (said >= window.start) & (said < window.end + _TOLD_WITHIN)
+            )
+        return bonus
+
+    def best(self, count: int) -> list[Passage]:
+        """Return the rows that match best, with the turns around them."""
+        index, size = self.partition.index, self.partition.size
+        top = np.argpartition(-self._order, count)[:count] if count < size else np.arange(size)
+        top = top[np.isfinite(self._order[top])]
+        self._lift = {}
+        for conversation, match in zip(
+            index.conversation[top].tolist(), self._match[top].tolist(), strict=True
+        ):
+            self._lift[conversation] = max(self._lift.get(conversation, 0.0), match)
+        rows = set(top.tolist())
+        rows |= {near for row in rows for near in (index.before[row], self._next(row)) if near >= 0}
+        return self.passages([row for row in sorted(rows) if self._order[row] > -np.inf])
+
+    def _next(self, row: int) -> int:
+        following = self.partition.index.after.get(row, -1)
+        return following if following < self.partition.size else -1
+
+    def passages(self, rows: list[int]) -> list[Passage]:
+        index = self.partition.index
+        before = [index.before[row] for row in rows]
+        after = [self._next(row) for row in rows]
+        further_before = [index.before[row] if row >= 0 else -1 for row in before]
+        further_after = [self._next(row) for row in after]
+        own = self._match[rows]
+
+        def lent(neighbours: list[int]) -> Vectors:
+            # A turn with no neighbour on a side stands in for it, so that lone facts rank with talk.
+            found: Vectors = np.where(
+                np.array(neighbours) >= 0, np.maximum(self._match[neighbours], 0), own / 2
+            )
+            return found
+
+        if not rows:
+            return []
+        replies = (np.array(before) >= 0) & index.asks[before]
+        context = lent(before) * np.where(replies, weights.TO_REPLY, weights.TO_NEIGHBOUR)
+        context += weights.TO_NEIGHBOUR * (lent(after) + (lent(further_before) + lent(further_after)) / 2)
+        lifts = [self._lift.get(conversation, 0.0) for conversation in index.conversation[rows].tolist()]
+        context += weights.TO_CONVERSATION * np.maximum(lifts, own)
+        prior = self._pertinence(rows) - weights.ASKS * index.asks[rows]
+        prior += weights.SUBSTANCE * np.log(
+            np.clip(index.length[rows], 1, weights.FULL_LENGTH) / weights.FULL_LENGTH
+        )
+        prior += weights.DATED_ANSWER * (index.dated[rows] & self._query.asks_when)
+        columns = (self._similarity[rows], self._coverage[rows], context, prior)
+        return [
+            Passage(self.partition, *values)
+            for values in zip(rows, *(c.tolist() for c in columns), strict=True)
+        ]

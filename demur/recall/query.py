@@ -1,0 +1,119 @@
+"""What a question asks: its entities, speakers, predicates and times. No parser is needed for this."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from demur.core.beliefs import Outlook
+from demur.core.dates import find_dates
+from demur.core.lexicon import STOP_WORDS
+from demur.core.ontology import Ontology
+from demur.core.statements import Term
+from demur.core.text import Span, name_candidates, normal, stem, terms, words
+from demur.core.validity import DAY, Window
+
+_FIRST_PERSON = re.compile(r"\b(?:i|me|my|mine|myself|we|our|us)\b", re.IGNORECASE)
+_POSSESSED = re.compile(r"\b(?:my|our) ([\w-]+)(?: ([\w-]+))?", re.IGNORECASE)
+_PRESENT = re.compile(r"\b(?:now|currently|current|these days|nowadays|at the moment)\b", re.IGNORECASE)
+_ASKS_WHEN = re.compile(r"\b(?:when|how long|what (?:year|month|day|date|time))\b", re.IGNORECASE)
+_ASKS_EARLIER = re.compile(
+    r"\b(?:first|previous\w*|former\w*|original\w*|initial\w*|earlier|before|used? to)\b", re.IGNORECASE
+)
+_ANCHOR = re.compile(r"\b(before|after|since|until) ((?:\w+[ '’-]*){2,12})", re.IGNORECASE)
+_QUESTION_WORDS = frozenset(
+    map(stem, "kind type sort many much likely know remember currently current recently".split())
+)
+_LINKED_CHARS = 2_000
+
+
+@dataclass(slots=True)
+class Query:
+    text: str
+    terms: list[str]  # stems, without the names of speakers
+    spoken: str  # the text to embed: speakers become "I", as they are in their own turns
+    speakers: set[str]
+    entities: dict[str, str]  # key -> the words that named it
+    window: Window | None = None
+    anchor: tuple[str, str] | None = None  # "before", and the event that it names
+    asks_when: bool = False
+    asks_earlier: bool = False
+    predicates: dict[str, set[str]] = field(
+        default_factory=dict
+    )  # the ontology's, and the stems that ask for each
+
+
+def read_query(
+    text: str,
+    *,
+    user: str,
+    now: datetime,
+    outlooks: Sequence[Outlook],
+    is_speaker: Callable[[str], bool],
+    ontology: Ontology,
+) -> Query:
+    entities: dict[str, str] = {}
+    speakers: dict[Span, str] = {}
+    reached = 0
+    for name, span in name_candidates(text[:_LINKED_CHARS]):
+        if span[0] < reached:
+            continue
+        declared = ontology.classify(name)
+        found = [
+            key for outlook in outlooks for key in outlook.entities(Term(declared[0] if declared else name))
+        ]
+        if speaks := is_speaker(normal(name)):
+            speakers[span] = normal(name)
+        if found or speaks:
+            entities.update(dict.fromkeys(found, name))
+            reached = span[1]
+    for match in _POSSESSED.finditer(text[:_LINKED_CHARS]):
+        for noun in filter(None, (match[1], match[2] and f"{match[1]} {match[2]}")):
+            owned = [key for outlook in outlooks for key in outlook.entities(Term(f"{user}'s {noun}"))]
+            entities.update(dict.fromkeys(owned, noun))
+    named = set(speakers.values())
+    if _FIRST_PERSON.search(text):
+        entities.setdefault(normal(user), "")
+        named = named or {normal(user)}
+
+    spoken = keywords = text
+    for start, end in sorted(speakers, reverse=True):
+        owns = text[end : end + 2] in ("'s", "’s")
+        spoken = spoken[:start] + ("my" if owns else "I") + spoken[end + 2 * owns :]
+        keywords = keywords[:start] + keywords[end:]
+    content = list(dict.fromkeys(terms(keywords)))
+    query = Query(
+        text, [term for term in content if term not in _QUESTION_WORDS] or content, spoken, named, entities
+    )
+    query.asks_when, query.asks_earlier = bool(_ASKS_WHEN.search(text)), bool(_ASKS_EARLIER.search(text))
+    query.predicates = _asked_predicates(text, ontology)
+    if not _PRESENT.search(text):
+        query.window = _named_time(text[:_LINKED_CHARS], now)
+        if query.window is None and (anchor := _ANCHOR.search(text)):
+            query.anchor = anchor[1].lower(), anchor[2]
+    return query
+
+
+def _asked_predicates(text: str, ontology: Ontology) -> dict[str, set[str]]:
+    stems = {stem(word) for word in words(text) if word not in STOP_WORDS or word in ("from", "own")}
+    asked: dict[str, set[str]] = {}
+    for cue, predicate in ontology.cues:
+        if cue <= stems:
+            asked.setdefault(predicate, set()).update(cue)
+    return asked
+
+
+def _named_time(text: str, now: datetime) -> Window | None:
+    dates = [date for date in find_dates(text, now) if date.role != "for"]
+    if not dates:
+        return None
+    ahead = re.search(r"\b(?:will|next|going to|upcoming|should|do|does|is|am|are)\b", text, re.IGNORECASE)
+    behind = re.search(r"\b(?:did|was|were|had)\b", text, re.IGNORECASE)
+    periods = [date.future if ahead and not behind else date.past for date in dates]
+    start, end = min(p.start for p in periods).timestamp(), max(p.end for p in periods).timestamp()
+    role = dates[0].role if len(dates) == 1 else "on"
+    if role in ("before", "until"):
+        return Window(end=start if role == "before" else end)
+    if role in ("after", "since"):
+        return Window(start, max(end, now.timestamp() + DAY))
+    return Window(start, end)

@@ -1,0 +1,304 @@
+"""Fusion: the three arms' candidates, through the gate, in one order."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from demur.core.beliefs import Belief, ConflictStatus, Dispute, Outlook
+from demur.core.change import Vectors
+from demur.core.records import Assertion
+from demur.core.results import Refused, Standing
+from demur.core.statements import TermKind, Voice
+from demur.core.text import normal, terms, words
+from demur.core.validity import Window
+from demur.recall import labels, weights
+from demur.recall.gate import Vantage, Verdict, weigh, weigh_passage
+from demur.recall.passages import Partition, Passage, Probe, Scan
+from demur.recall.query import Query
+from demur.recall.traversal import Step, asking_terms, walk
+
+_FIRST_ROWS = 60
+_CLAIM_ROWS = 20  # the best passages, whose claims become candidates
+_STANDING_STEPS = {Standing.OBSERVED: 0, Standing.CORROBORATED: 1, Standing.CONFIRMED: 2}
+
+
+@dataclass(slots=True)
+class Found:
+    """A candidate for a hit: a claim with its path, or a passage."""
+
+    outlook: Outlook
+    passage: Passage | None  # for a claim, the turn that last asserted it
+    arms: dict[str, float]
+    match: float  # how well it answers by itself
+    relevant: bool
+    path: tuple[Belief, ...] = ()
+    text: str = ""
+    verdict: Verdict = field(default_factory=lambda: Verdict([], []))
+    score: float = 0.0
+
+    def __post_init__(self) -> None:
+        self.score = sum(self.arms.values())
+
+    def adjust(self, arm: str, amount: float) -> None:
+        self.arms[arm] = self.arms.get(arm, 0.0) + amount
+        self.score += amount
+
+
+@dataclass(slots=True)
+class Findings:
+    hits: list[Found] = field(default_factory=list)
+    disputes: dict[str, Dispute] = field(default_factory=dict)
+    refused: list[Refused] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    exclude: frozenset[str] = frozenset()
+    said: Window = field(default_factory=Window)
+
+    def admit(self, source: str, said: float) -> bool:
+        return source not in self.exclude and self.said.start <= said < self.said.end
+
+
+class Search:
+    def __init__(
+        self,
+        query: Query,
+        probe: Probe,
+        partitions: Sequence[Partition],
+        vantage: Vantage,
+        filters: Filters,
+        embed: Callable[[str], Vectors],
+    ) -> None:
+        self._query, self._probe, self._vantage, self._filters, self._embed = (
+            query,
+            probe,
+            vantage,
+            filters,
+            embed,
+        )
+        self._scans = {part.scope: Scan(part, query, probe, filters.said) for part in partitions}
+        self._outlooks = list({id(part.outlook): part.outlook for part in partitions}.values())
+        self._similarities: dict[Belief, float] = {}
+
+    def run(self, limit: int) -> Findings:
+        steps = [
+            step
+            for outlook in self._outlooks
+            for step in walk(self._query, outlook, self._crossing(outlook), self._promise)
+        ]
+        rows = max(_FIRST_ROWS, 2 * limit)
+        while True:
+            passages = sorted(
+                (p for scan in self._scans.values() for p in scan.best(rows)), key=lambda p: -p.score
+            )
+            candidates = self._candidates(passages, steps, rows // _FIRST_ROWS * _CLAIM_ROWS)
+            findings = self._select(candidates, limit)
+            # Refused or excluded rows may have crowded out good ones, which then lie further down.
+            crowded = sum(map(_is_relevant, passages)) >= rows and any(
+                rows < s.partition.size for s in self._scans.values()
+            )
+            if len(findings.hits) >= limit or not crowded:
+                return findings
+            rows *= 8
+
+    def _crossing(self, outlook: Outlook) -> Callable[[Belief], bool]:
+        return lambda belief: not weigh(belief, outlook, self._vantage).refusals
+
+    def _similarity(self, belief: Belief) -> float:
+        if belief not in self._similarities:
+            lead = belief.lead
+            vector = self._scans[lead.scope].partition.index.claim_vectors[lead.seq].astype(np.float32)
+            self._similarities[belief] = float(self._probe.similarity(vector))
+        return self._similarities[belief]
+
+    def _promise(self, step: Step) -> float:
+        return self._probe.coverage(set(step.covered)) + self._similarity(step.belief)
+
+    def _candidates(self, passages: list[Passage], steps: list[Step], claim_rows: int) -> list[Found]:
+        by_row = {(passage.partition.scope, passage.row): passage for passage in passages}
+        reached = {step.belief: step for step in steps}
+        for passage in passages[:claim_rows]:
+            outlook, scope = passage.partition.outlook, passage.partition.scope
+            for assertion in outlook.ledger(scope).said_in(passage.revision, outlook.cap(scope)):
+                inside = passage.span[0] < assertion.span[1] and assertion.span[0] < passage.span[1]
+                if inside and (belief := outlook.belief_of(assertion)) and belief not in reached:
+                    reached[belief] = Step(outlook, (belief,), "", frozenset(), False)
+        claims = [found for step in reached.values() if (found := self._claim(step))]
+        wanted: dict[str, set[int]] = {}
+        for found in claims:
+            scope, row = self._row(found.path[-1])
+            if (scope, row) not in by_row:
+                wanted.setdefault(scope, set()).add(row)
+        for scope, rows in wanted.items():
+            by_row.update(
+                ((scope, passage.row), passage) for passage in self._scans[scope].passages(sorted(rows))
+            )
+        for found in claims:
+            self._place(found, by_row[self._row(found.path[-1])])
+        turns = [self._turn(passage) for passage in passages if passage.revision.voice is not Voice.FACT]
+        return sorted([*claims, *turns], key=lambda found: -found.score)
+
+    def _row(self, belief: Belief) -> tuple[str, int]:
+        said = belief.assertions[-1]
+        index = self._scans[said.scope].partition.index
+        row = index.first_row[said.source, said.revision]
+        while index.rows[row][1][1] <= said.span[0]:
+            row += 1
+        return said.scope, row
+
+    def _turn(self, passage: Passage) -> Found:
+        arms = {"vector": passage.similarity, "keyword": weights.KEYWORD * passage.coverage}
+        arms |= {"context": passage.context, "prior": passage.prior}
+        return Found(passage.partition.outlook, passage, arms, passage.match, _is_relevant(passage))
+
+    def _claim(self, step: Step) -> Found | None:
+        """Score a claim by itself, or return None if it does not bear on the question."""
+        belief, query = step.belief, self._query
+        lead = belief.lead
+        said = set(
+            terms(
+                lead.text
+                if lead.subject.kind is not TermKind.SPEAKER
+                else f"{lead.wording} {lead.object.name}"
+            )
+        )
+        coverage = self._probe.coverage(said | step.covered | (asking_terms(query, lead.predicate) or set()))
+        similarity = max(self._similarity(link) for link in step.path)
+        elsewhere = (
+            lead.subject.kind is TermKind.SPEAKER and query.speakers and belief.subject not in query.speakers
+        )
+        profiled = not query.terms and belief.subject in query.entities  # "Who is Priya?"
+        bears = (
+            similarity >= weights.MIN_CLAIM_SIMILARITY or coverage > weights.MIN_COVERAGE + 0.2 or profiled
+        )
+        if not (bears or (step.asked and coverage >= weights.MIN_COVERAGE)) or (
+            elsewhere and belief.object not in query.entities and len(step.path) == 1
+        ):
+            return None
+        hops = len(step.path) - 1
+        graph = weights.GRAPH * coverage * step.asked - weights.HOP * hops * (1 if step.asked else 2)
+        arms = {"vector": similarity, "keyword": weights.KEYWORD * coverage, "graph": graph}
+        return Found(step.outlook, None, arms, similarity + weights.KEYWORD * coverage, True, step.path)
+
+    def _place(self, found: Found, passage: Passage) -> None:
+        """Give a claim what its turn owes to the conversation, and what it owes to its own standing and age."""
+        belief = found.path[-1]
+        found.passage = passage
+        prior = passage.prior + weights.STANDING * _STANDING_STEPS[labels.standing(belief)]
+        if labels.is_passing(belief):
+            prior -= weights.FADED * (
+                1 - math.exp(-labels.age_in_days(belief, self._vantage.now) / weights.FADE_DAYS)
+            )
+        found.adjust("prior", prior)
+        found.adjust("context", passage.context)
+
+    def _select(self, candidates: list[Found], limit: int) -> Findings:
+        findings = Findings()
+        best = max((found.match for found in candidates if found.relevant), default=None)
+        if best is None:
+            return findings
+        seen = {tuple(words(self._query.text))}
+        vectors: list[Vectors] = []
+        for found in self._relevant(candidates, best):
+            full = len(findings.hits) >= limit
+            if found.path:
+                self._admit_claim(found, findings)
+            elif not full:
+                self._admit_passage(found, findings)
+            if full or not found.text or ((key := tuple(words(found.text))) in seen and not found.path):
+                continue
+            if not found.path and found.passage and not found.verdict.refusals:
+                vector = found.passage.partition.index.vectors[found.passage.row]
+                if _repeats(vector, vectors, found, findings.hits):
+                    continue
+                vectors.append(vector)
+            seen.add(key)
+            findings.hits = [
+                hit for hit in findings.hits if hit.path or not found.path or tuple(words(hit.text)) != key
+            ]
+            findings.hits.append(found)
+        findings.hits.sort(key=lambda found: -found.score)
+        return findings
+
+    def _relevant(self, candidates: list[Found], best: float) -> Iterator[Found]:
+        for found in candidates:
+            # A turn that matches weakly may still be the answer to one that matches well.
+            passage = found.passage
+            carried = passage is not None and found.match + passage.context >= best * (
+                1 + weights.SHARE_OF_BEST
+            )
+            if (
+                found.path
+                or (found.relevant and found.match >= best * weights.SHARE_OF_BEST)
+                or (carried and _in_dialogue(passage))
+            ):
+                yield found
+
+    def _admit_claim(self, found: Found, findings: Findings) -> None:
+        belief = found.path[-1]
+        found.verdict = weigh(belief, found.outlook, self._vantage)
+        for dispute in found.verdict.disputes:
+            withholds = any(span.overlaps(self._vantage.window) for span in dispute.contested(belief))
+            if withholds or (
+                dispute.status is ConflictStatus.SUSPECTED and _withholds_any(dispute, self._vantage)
+            ):
+                findings.disputes.setdefault(dispute.id, dispute)
+        if found.verdict.refusals:
+            findings.refused.append(Refused(kind="claim", id=belief.id, reasons=found.verdict.refusals))
+        elif any(self._passes_filters(assertion) for assertion in belief.assertions):
+            found.text = belief.lead.text
+
+    def _passes_filters(self, assertion: Assertion) -> bool:
+        return self._filters.admit(assertion.source, assertion.at.timestamp())
+
+    def _admit_passage(self, found: Found, findings: Findings) -> None:
+        passage = found.passage
+        if passage is None or not self._filters.admit(
+            passage.revision.source, passage.revision.at.timestamp()
+        ):
+            return
+        text, found.verdict = weigh_passage(passage.revision, passage.span, found.outlook, self._vantage)
+        if found.verdict.refusals:
+            findings.refused.append(
+                Refused(kind="passage", id=passage.revision.source, reasons=found.verdict.refusals)
+            )
+            # What is left must earn its place without the sentences that were cut.
+            similarity = float(self._probe.similarity(self._embed(text))) if text else 0.0
+            coverage = self._probe.coverage(set(terms(text)))
+            if similarity < weights.MIN_SIMILARITY and coverage < weights.MIN_COVERAGE:
+                return
+            found.adjust("vector", similarity - passage.similarity)
+            found.adjust("keyword", weights.KEYWORD * (min(coverage, passage.coverage) - passage.coverage))
+        found.text = text
+
+
+def _is_relevant(passage: Passage) -> bool:
+    return passage.similarity >= weights.MIN_SIMILARITY or passage.coverage >= weights.MIN_COVERAGE
+
+
+def _in_dialogue(passage: Passage | None) -> bool:
+    """Tell whether a turn is part of an exchange, as against one of a list of separate statements."""
+    if passage is None:
+        return False
+    index = passage.partition.index
+    near = [
+        row
+        for row in (index.before[passage.row], index.after.get(passage.row, -1))
+        if 0 <= row < passage.partition.size
+    ]
+    return any(normal(index.rows[row][0].speaker) != normal(passage.revision.speaker) for row in near)
+
+
+def _withholds_any(dispute: Dispute, vantage: Vantage) -> bool:
+    return any(span.overlaps(vantage.window) for side in dispute.sides for span in dispute.contested(side))
+
+
+def _repeats(vector: Vectors, earlier: Sequence[Vectors], found: Found, hits: Sequence[Found]) -> bool:
+    """Tell whether a passage says what a better one said. A different name or number is never a repeat."""
+    if not earlier or float(np.max(np.array(earlier) @ vector)) < weights.DUPLICATE:
+        return False
+    stems = set(terms(found.text))
+    return any(stems <= set(terms(hit.text)) for hit in hits if not hit.path)

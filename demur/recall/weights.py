@@ -1,0 +1,36 @@
+"""Every number that ranking uses. Scores are on the scale of a cosine similarity."""
+
+# The arms. Keyword scores are the share of the query's weight that a text covers.
+KEYWORD = 0.8
+GRAPH = 0.3
+BM25_SATURATION = 0.9
+BM25_LENGTH = 0.3
+
+# A conversation's structure: the share of a turn's score that reaches the turns around it.
+TO_REPLY = 0.5  # from a question to the turn after it
+TO_NEIGHBOUR = 0.25  # to the turns just before and after, and half of that one turn further
+TO_CONVERSATION = 0.4  # from a conversation's best turn to all its others
+
+NAMED_SPEAKER = 0.3
+SAID_AT_THE_TIME = 0.4
+SUBSTANCE = 0.1  # for each e-fold in a turn's length, up to FULL_LENGTH content words
+FULL_LENGTH = 30
+ASKS = 0.05  # taken off a turn that ends in a question
+DATED_ANSWER = 0.15  # for a turn that names a time, when the query asks when
+
+# Claims.
+HOP = 0.12  # taken off for each step beyond the first
+STANDING = 0.04  # for corroboration, and twice that for confirmation
+FADED = 0.3  # the most that a passing state loses with age
+FADE_DAYS = 30
+
+# What is relevant at all. A text needs one of the first two, and a hit needs SHARE_OF_BEST.
+MIN_SIMILARITY = 0.33
+MIN_COVERAGE = 0.3
+SHARE_OF_BEST = 0.4
+MIN_CLAIM_SIMILARITY = 0.42
+
+DUPLICATE = 0.95  # the similarity above which two passages are one
+RESTATEMENT = 0.5  # the similarity above which a later hit is taken as news about an earlier one
+NEWS_SHARE = 0.6  # how well, against the earlier, it must match the query
+RERANKER = 0.06  # for each unit of the cross-encoder's logit
