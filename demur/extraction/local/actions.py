@@ -15,7 +15,9 @@ from demur.extraction.local.parse import spell
 from demur.extraction.local.phrases import Complement, Tail, read_tail
 from demur.extraction.local.verbs import known_relations, objects, open_relation
 
-_LIGHT_VERBS = frozenset("do have get make take give go come keep put feel find bring stay become turn".split())
+_LIGHT_VERBS = frozenset(
+    "do have get make take give go come keep put feel find bring stay become turn".split()
+)
 _CIRCUMSTANCES = ("at", "in", "to", "from", "with", "for", "on", "as", "about", "near", "of", "by", "into")
 
 
@@ -54,10 +56,17 @@ def _special(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bo
     verb, done = clause.verb, clause.tense is not Tense.PRESENT and not clause.negated
     direct = tail.direct.phrases[0] if tail.direct else []
     if verb.lower == "born":
-        places = [m for c in tail.oblique if c.preposition in ("in", "at") for m in objects(drafts, clause, subject, c)]
+        places = [
+            m
+            for c in tail.oblique
+            if c.preposition in ("in", "at")
+            for m in objects(drafts, clause, subject, c)
+        ]
         if (date := dated_value(drafts, clause)) is not None:
             wording = "was born on" if (parts := analyse(date.bare).date) and parts[2] else "was born in"
-            drafts.add(replace(clause, dates=[]), subject, drafts.ontology.lookup("born_on"), date, wording=wording)
+            drafts.add(
+                replace(clause, dates=[]), subject, drafts.ontology.lookup("born_on"), date, wording=wording
+            )
         return not places
     if verb.lemma == "stand" and clause.ability and clause.negated and tail.direct:
         liked = objects(drafts, clause, subject, tail.direct)
@@ -69,16 +78,39 @@ def _special(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bo
             read_copula(drafts, replace(clause, tense=Tense.PRESENT, cue=Cue.CHANGE), subject, tail)
             return True
     leaves = verb.lemma in ("quit", "leave", "lose") and direct and direct[-1].lower == "job"
-    ousted = not direct and (verb.lemma in ("retire", "resign", "quit") or (clause.passive and verb.lemma in ("fire", "lay")))
-    if (done or verb.lower == "quit") and not clause.negated and (leaves or ousted) and not tail.oblique and not tail.rest:
+    ousted = not direct and (
+        verb.lemma in ("retire", "resign", "quit") or (clause.passive and verb.lemma in ("fire", "lay"))
+    )
+    if (
+        (done or verb.lower == "quit")
+        and not clause.negated
+        and (leaves or ousted)
+        and not tail.oblique
+        and not tail.rest
+    ):
         drafts.end(clause, subject, "works_at", None)
     if done and (verb.lemma == "die" or (verb.lemma == "pass" and "away" in tail.particles)):
         if subject.owner is not None and subject.head in english.PETS:
-            drafts.end(clause, subject.owner, "owns", Mention(Term(subject.head, TermKind.DESCRIPTION), subject.head))
-    if clause.passive and clause.tense is not Tense.PAST and not tail.complements and analyse(verb.lower).side is not None:
-        read_copula(drafts, replace(clause, tail=[verb]), subject, Tail(complements=[Complement("", [[verb]])]))
+            drafts.end(
+                clause, subject.owner, "owns", Mention(Term(subject.head, TermKind.DESCRIPTION), subject.head)
+            )
+    if (
+        clause.passive
+        and clause.tense is not Tense.PAST
+        and not tail.complements
+        and analyse(verb.lower).side is not None
+    ):
+        read_copula(
+            drafts, replace(clause, tail=[verb]), subject, Tail(complements=[Complement("", [[verb]])])
+        )
         return True
-    if verb.lower in ("named", "called") and clause.passive and direct and subject.owner and subject.head in RELATIONS:
+    if (
+        verb.lower in ("named", "called")
+        and clause.passive
+        and direct
+        and subject.owner
+        and subject.head in RELATIONS
+    ):
         drafts.relate(clause, subject.owner, subject, literal(spell(direct)))
         return True
     return False
@@ -86,7 +118,16 @@ def _special(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bo
 
 def _restrict(tail: Tail) -> bool:
     """Fold what limits a denial into its object: "no coffee with milk" is not "no coffee"."""
-    if tail.rest and tail.rest[0].lower not in ("because", "so", "at", "either", "though", "any", "much", "very"):
+    if tail.rest and tail.rest[0].lower not in (
+        "because",
+        "so",
+        "at",
+        "either",
+        "though",
+        "any",
+        "much",
+        "very",
+    ):
         return False
     if len(tail.complements) > 1:
         first, extra = tail.complements[0], tail.complements[1]
@@ -96,12 +137,17 @@ def _restrict(tail: Tail) -> bool:
     return True
 
 
-def _values(drafts: Drafts, clause: Clause, subject: Mention, complement: Complement) -> tuple[Clause, list[Mention]]:
+def _values(
+    drafts: Drafts, clause: Clause, subject: Mention, complement: Complement
+) -> tuple[Clause, list[Mention]]:
     """Return a complement's objects, and the clause as negated by "no" before them."""
     values = objects(drafts, clause, subject, complement)
     if complement.limit:
         limit = f" {complement.limit}".replace(" my ", " their ")
-        values = [replace(v, term=Term(v.term.name + limit, TermKind.DESCRIPTION), shown=v.shown + limit) for v in values]
+        values = [
+            replace(v, term=Term(v.term.name + limit, TermKind.DESCRIPTION), shown=v.shown + limit)
+            for v in values
+        ]
     if values and values[0].article == "no":
         clause = replace(clause, negated=not clause.negated)
     return clause, values
@@ -113,23 +159,37 @@ def _known(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool
     if clause.ability and clause.verb.lemma != "speak":
         return False
     if clause.tense is not Tense.PRESENT and drafts.ontology.cardinality == "single" and not clause.dates:
-        if not clause.formerly and any(s == "phrasings" and p.changeable for p, s in drafts.ontology.for_phrase(verb)):
+        if not clause.formerly and any(
+            s == "phrasings" and p.changeable for p, s in drafts.ontology.for_phrase(verb)
+        ):
             return False
     matched = False
     noun = tail.direct.phrases[0][-1].lemma if tail.direct else ""
     for index, complement in enumerate(tail.complements):
         link = complement.preposition
         if link and noun:  # "got a job at"
-            phrase, worded = f"{verb} {noun} {link}", f"{said} {drafts.mentions.rephrase(tail.complements[0].phrases[0], subject)} {link}"
+            phrase, worded = (
+                f"{verb} {noun} {link}",
+                f"{said} {drafts.mentions.rephrase(tail.complements[0].phrases[0], subject)} {link}",
+            )
         else:
             phrase, worded = f"{verb} {link}".strip(), f"{said} {link}".strip()
         if not drafts.ontology.for_phrase(phrase):
             continue
-        if clause.verb.lemma == "love" and complement.activity and complement.phrases[0][0].lemma in ("see", "hear"):
+        if (
+            clause.verb.lemma == "love"
+            and complement.activity
+            and complement.phrases[0][0].lemma in ("see", "hear")
+        ):
             return True
         timed = [c for c in tail.oblique if c.preposition in ("on", "during") and c is not complement]
         read, values = _values(drafts, clause, subject, complement)
-        if index and not noun and link == tail.complements[index - 1].preposition and len(clause.dates) > index:
+        if (
+            index
+            and not noun
+            and link == tail.complements[index - 1].preposition
+            and len(clause.dates) > index
+        ):
             read = replace(read, dates=clause.dates[index:])  # "to Oslo in 2010 and to Rome in 2015"
         elif index and link == tail.complements[0].preposition:
             read = replace(read, adverbs=read.adverbs | {"also"})  # "in a flat in Oslo"
@@ -155,7 +215,9 @@ def _employment(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) ->
     for have, lack, links in (("works_at", "has_role", ("as",)), ("has_role", "works_at", ("at", "for"))):
         if have in made and lack not in made and not made[have].negated:
             for complement in tail.oblique:
-                for value in objects(drafts, clause, subject, complement) if complement.preposition in links else ():
+                for value in (
+                    objects(drafts, clause, subject, complement) if complement.preposition in links else ()
+                ):
                     known = drafts.ontology.lookup(lack)
                     text = sentence(subject.shown, known.wording, value.shown)
                     fields = {"predicate": lack, "object": value.term, "wording": known.wording, "text": text}
@@ -174,7 +236,10 @@ def _revalues(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> b
     after = [word for word in clause.tail if word.index > to.index]
     rest = read_tail(after)
     if after and after[0].date:
-        value, clause = dated_value(drafts, replace(clause, dates=[after[0].date], tense=Tense.PRESENT)), replace(clause, dates=[])
+        value, clause = (
+            dated_value(drafts, replace(clause, dates=[after[0].date], tense=Tense.PRESENT)),
+            replace(clause, dates=[]),
+        )
     else:
         value = drafts.mentions.read(rest.direct.phrases[0]) if rest.direct else None
     return value is not None and assign(drafts, clause, holder, value, onset=True)
@@ -186,9 +251,19 @@ def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
     first = tail.complements[0] if tail.complements else None
     if idle or (first and first.activity and first.phrases[0][0].lower == "to") or not verb.lower.isalpha():
         return
-    if clause.progressive and verb.lemma in ("go", "move", "come", "leave", "start", "get", "head", "fly", "join"):
+    if clause.progressive and verb.lemma in (
+        "go",
+        "move",
+        "come",
+        "leave",
+        "start",
+        "get",
+        "head",
+        "fly",
+        "join",
+    ):
         return  # a plan
-    if verb.lemma == "have" and not happened or (verb.lemma in ("have", "get") and _acquires(tail)):
+    if (verb.lemma == "have" and not happened) or (verb.lemma in ("have", "get") and _acquires(tail)):
         _has(drafts, clause, subject, tail)
         return
     stative = verb.lemma in english.STATIVE_VERBS - {"have", "play", "run", "use", "teach"}
@@ -206,12 +281,20 @@ def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
         return  # "made the room feel warm"
     read, values = _values(drafts, clause, subject, first)
     link = f" {first.preposition}".rstrip()
-    values = [value for value in values if not value.quality or (verb.lemma == "feel" and value.head not in english.IDLE_ADJECTIVES)]
-    if link and first.preposition not in _CIRCUMSTANCES or not values:
+    values = [
+        value
+        for value in values
+        if not value.quality or (verb.lemma == "feel" and value.head not in english.IDLE_ADJECTIVES)
+    ]
+    if (link and first.preposition not in _CIRCUMSTANCES) or not values:
         return
     extra = next((c for c in tail.complements[1:2] if c.preposition in _CIRCUMSTANCES), None)
     circumstances = objects(drafts, clause, subject, extra) if extra else []
-    suffix = f" {extra.preposition} {circumstances[0].shown}" if extra and circumstances and len(values) == 1 else ""
+    suffix = (
+        f" {extra.preposition} {circumstances[0].shown}"
+        if extra and circumstances and len(values) == 1
+        else ""
+    )
     open_relation(drafts, read, subject, name + link, said + link, values, aspect=aspect, suffix=suffix)
     if extra and not read.negated:
         named = [value for value in circumstances if value.is_named]
@@ -220,7 +303,11 @@ def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
 
 
 def _acquires(tail: Tail) -> bool:
-    return tail.direct is not None and tail.direct.phrases[0][-1].lemma in english.POSSESSIONS and not tail.particles
+    return (
+        tail.direct is not None
+        and tail.direct.phrases[0][-1].lemma in english.POSSESSIONS
+        and not tail.particles
+    )
 
 
 def _has(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
@@ -233,13 +320,24 @@ def _has(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
             continue
         if tail.direct.naming is not None and tail.direct.phrases[0][-1].lemma in RELATIONS:
             noun = tail.direct.phrases[0][-1].lemma
-            role = Mention(Term(noun, type="pet" if noun in english.PETS else "person"), noun, noun, attribute=noun)
+            role = Mention(
+                Term(noun, type="pet" if noun in english.PETS else "person"), noun, noun, attribute=noun
+            )
             drafts.relate(None, subject, role, literal(tail.direct.naming.text))
         elif value.head in english.POSSESSIONS or (value.article and value.value):
             wording = "had" if clause.tense is Tense.PAST and not got else "has"
             aspect = Aspect.STATE if got else None
             additive = got and value.term.kind is TermKind.LITERAL
-            drafts.add(clause, subject, drafts.ontology.lookup("owns"), value, wording=wording, aspect=aspect, onset=got, additive=additive)
+            drafts.add(
+                clause,
+                subject,
+                drafts.ontology.lookup("owns"),
+                value,
+                wording=wording,
+                aspect=aspect,
+                onset=got,
+                additive=additive,
+            )
         else:
             extra = tail.oblique[0] if tail.oblique else None
             more = objects(drafts, clause, subject, extra) if extra else []
@@ -252,7 +350,11 @@ def _intransitive(drafts: Drafts, clause: Clause, subject: Mention, said: str, a
     if aspect is Aspect.EVENT or clause.passive:
         if not clause.negated:
             text = f"{subject.shown} {said}"
-            drafts.add(clause, subject, Predicate(name="did"), literal(verb.lower), text=text, aspect=Aspect.EVENT)
+            drafts.add(
+                clause, subject, Predicate(name="did"), literal(verb.lower), text=text, aspect=Aspect.EVENT
+            )
         return
     text = sentence(subject.shown, said, "", negated=clause.negated)
-    drafts.add(clause, subject, Predicate(name="tends_to"), literal(verb.lemma), wording="tends to", text=text)
+    drafts.add(
+        clause, subject, Predicate(name="tends_to"), literal(verb.lemma), wording="tends to", text=text
+    )

@@ -75,10 +75,16 @@ def _mend(words: list[Word], ontology: Ontology) -> None:
 
     for word in words[1:-1]:
         before, after = words[word.index - 1], words[word.index + 1]
-        if word.named or word.lower in english.FUNCTION_WORDS or (word.pos == "VERB" and word.child(*_SUBJECTS)):
+        if (
+            word.named
+            or word.lower in english.FUNCTION_WORDS
+            or (word.pos == "VERB" and word.child(*_SUBJECTS))
+        ):
             continue
         known = ontology.for_phrase(f"{word.lower} {after.lower}") and after.pos == "ADP"
-        main = next((w for w in words[: word.index] if w.child(*_SUBJECTS) and w.pos in ("VERB", "AUX")), None)
+        main = next(
+            (w for w in words[: word.index] if w.child(*_SUBJECTS) and w.pos in ("VERB", "AUX")), None
+        )
         if main is None and (known or ontology.for_phrase(word.lower)) and word.pos != "VERB":
             if before.pos in ("NOUN", "PROPN", "PRON") and (before.lower == "i" or word.lower.endswith("s")):
                 attach(word, None, "ROOT")
@@ -87,7 +93,12 @@ def _mend(words: list[Word], ontology: Ontology) -> None:
                     attach(earlier, before, "compound")
             else:
                 continue
-        elif main is not None and known and before.lower in ("and", ",") and word.tag not in ("VBG", "VBN", "VBD"):
+        elif (
+            main is not None
+            and known
+            and before.lower in ("and", ",")
+            and word.tag not in ("VBG", "VBN", "VBD")
+        ):
             attach(word, main, "conj")
         else:
             continue
@@ -109,7 +120,11 @@ def _heads_clause(word: Word, words: Sequence[Word]) -> bool:
 
 
 def _start(verb: Word) -> int:
-    own = [c.leftmost() for c in verb.children if c.index < verb.index and c.dep not in ("ccomp", "advcl", "punct")]
+    own = [
+        c.leftmost()
+        for c in verb.children
+        if c.index < verb.index and c.dep not in ("ccomp", "advcl", "punct")
+    ]
     return min([verb.index, *own])
 
 
@@ -132,7 +147,9 @@ def _stance(verb: Word, start: int, stances: dict[Word, bool | None]) -> bool | 
     speaker = (subject := head.child(*_SUBJECTS)) is not None and subject.lower in ("i", "we")
     if head.lemma in english.HEDGING_VERBS:
         return True if speaker and head.tag == "VBP" else None
-    if head.lemma in english.FACTIVES or (head.lemma == "be" and head.child("acomp") and speaker and not mark):
+    if head.lemma in english.FACTIVES or (
+        head.lemma == "be" and head.child("acomp") and speaker and not mark
+    ):
         return False
     # Run-on talk: "I like dogs I have two". The first verb has its object, so the second stands alone.
     complete = head.child("dobj", "attr", "acomp", "prep") and head.lemma not in english.IDLE_VERBS
@@ -160,11 +177,18 @@ def _dates(words: Sequence[Word]) -> list[DateMention]:
     return list(dict.fromkeys(word.date for word in words if word.date))
 
 
-def _read(subject: list[Word], verb: Word, before: list[Word], tail: list[Word], shared: Clause | None) -> Clause | None:
+def _read(
+    subject: list[Word], verb: Word, before: list[Word], tail: list[Word], shared: Clause | None
+) -> Clause | None:
     before = [word for word in before if word not in subject]
     helpers = [word for word in before if word.head is verb and word.dep in ("aux", "auxpass")]
-    adverbs = {word.lower for word in (*before, *tail) if word.pos in ("ADV", "PART", "INTJ") or word.lower == "no"}
-    if any(w.lower in _MODALS or w.lower == "to" for w in helpers) or {w.lower for w in before} & english.UNREAL_ADVERBS:
+    adverbs = {
+        word.lower for word in (*before, *tail) if word.pos in ("ADV", "PART", "INTJ") or word.lower == "no"
+    }
+    if (
+        any(w.lower in _MODALS or w.lower == "to" for w in helpers)
+        or {w.lower for w in before} & english.UNREAL_ADVERBS
+    ):
         return None
     following = [word.lower for word in tail[:3]]
     lead = [word.lower for word in before] + (following[:2] if verb.lemma == "be" else [])
@@ -184,7 +208,7 @@ def _read(subject: list[Word], verb: Word, before: list[Word], tail: list[Word],
         clause.negated |= shared.negated and any(w.lower in ("or", "nor") for w in shared.tail[-1:])
     elif finite.tag == "VBD" or (not helpers and verb.tag == "VBN"):
         clause.tense = Tense.PAST
-    elif helpers and finite.lower in ("have", "has", "'ve") and verb.lemma != "get" or "been" in lead:
+    elif (helpers and finite.lower in ("have", "has", "'ve") and verb.lemma != "get") or "been" in lead:
         clause.tense = Tense.PERFECT
     elif helpers and finite.lower in ("have", "has", "'ve"):
         verb.lemma = "have" if verb.lower == "got" else verb.lemma  # "I've got a dog"
@@ -205,7 +229,9 @@ def _unwrap(clause: Clause) -> Clause:
     if len(tail) <= skip or tail[skip].named:
         return clause
     inner = tail[skip]
-    if not (inner.tag == "VB" if skip else inner.lower.endswith("ing") and inner.lower not in english.PRONOUNS):
+    if not (
+        inner.tag == "VB" if skip else inner.lower.endswith("ing") and inner.lower not in english.PRONOUNS
+    ):
         return clause
     if inner.pos not in ("VERB", "AUX"):
         if len(tail) > 1 and tail[1].pos == "NOUN":

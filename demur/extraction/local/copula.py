@@ -33,7 +33,9 @@ def read_copula(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) ->
     values = objects(drafts, clause, subject, tail.direct)
     if tail.oblique and len(values) == 1 and _relational(drafts, clause, subject, values[0], tail):
         return
-    for phrase, value in ((p, drafts.mentions.read(p)) for p in tail.direct.phrases if not tail.direct.activity):
+    for phrase, value in (
+        (p, drafts.mentions.read(p)) for p in tail.direct.phrases if not tail.direct.activity
+    ):
         if _age(drafts, clause, subject, spell(phrase)) or _noun_of(drafts, clause, subject, phrase):
             continue
         if value is not None:
@@ -63,21 +65,27 @@ def dated_value(drafts: Drafts, clause: Clause) -> Mention | None:
 
 def _singled_out(subject: Mention) -> bool:
     """Tell whether the noun itself says that there is one value: "my favourite film", "the default port"."""
-    return subject.head in english.ATTRIBUTES or any(word in _SINGLING for word in subject.bare.lower().split())
+    return subject.head in english.ATTRIBUTES or any(
+        word in _SINGLING for word in subject.bare.lower().split()
+    )
 
 
 def assign(drafts: Drafts, clause: Clause, subject: Mention, value: Mention, *, onset: bool = False) -> bool:
     """Read the clause as giving an attribute its value. Return whether it can be read so."""
-    if subject.is_named and (not subject.pronoun or subject.is_person) and value.term.kind is not TermKind.LITERAL:
+    if (
+        subject.is_named
+        and (not subject.pronoun or subject.is_person)
+        and value.term.kind is not TermKind.LITERAL
+    ):
         return False
-    if subject.is_person and subject.owner is None or subject.term.qualifier:
+    if (subject.is_person and subject.owner is None) or subject.term.qualifier:
         return False
     aspect = Aspect.STATE if onset else None
     if any(word.lower == "new" for word in clause.subject):
         clause = replace(clause, cue=Cue.CHANGE)
     worthy = value.value or (_singled_out(subject) and value.head not in english.IDLE_ADJECTIVES)
     if subject.owner is None:
-        if not worthy or subject.plural and not value.value:
+        if not worthy or (subject.plural and not value.value):
             return False
         name = "is_at" if _CLOCK.fullmatch(value.bare) else "is"
         predicate = Predicate(name=name, cardinality="single")
@@ -87,27 +95,48 @@ def assign(drafts: Drafts, clause: Clause, subject: Mention, value: Mention, *, 
     if attribute == "name" and owner.owner is not None and owner.head in RELATIONS:
         drafts.relate(clause, owner.owner, owner, value)
         return True
-    if subject.head in RELATIONS and not (subject.shown.startswith("the ") or attribute.split()[0] in _SINGLING):
+    if subject.head in RELATIONS and not (
+        subject.shown.startswith("the ") or attribute.split()[0] in _SINGLING
+    ):
         if value.term.kind is not TermKind.NAME or value.article or _is_demonym(value.bare):
             return False
         drafts.relate(clause, owner, subject, value)
         return True
     known = drafts.ontology.for_noun(attribute)
-    described = known is not None and not value.quality and (known.name == "likes" or value.head in english.OCCUPATIONS)
+    described = (
+        known is not None
+        and not value.quality
+        and (known.name == "likes" or value.head in english.OCCUPATIONS)
+    )
     if attribute in _SINGLING:
         known, described = drafts.ontology.lookup("likes"), True
-    if known is not None and (value.value or described or (known.name not in _NEED_NAMES and not value.article and not value.quality)):
+    if known is not None and (
+        value.value
+        or described
+        or (known.name not in _NEED_NAMES and not value.article and not value.quality)
+    ):
         wording = f"'s {attribute} is"
         drafts.add(clause, owner, known, value, wording=wording, aspect=aspect, onset=onset)
         return True
-    if not worthy or (value.quality and not re.search("colou?r|status|priority|size|theme|fav|sign|name|language", attribute)):
+    if not worthy or (
+        value.quality
+        and not re.search("colou?r|status|priority|size|theme|fav|sign|name|language", attribute)
+    ):
         return False
     name = predicate_name(attribute.lower().replace("favourite", "favorite").replace("colour", "color"))
     name = re.sub("^fave?_", "favorite_", name) + ("_time" if _CLOCK.fullmatch(value.bare) else "")
     several = subject.plural or subject.head in ("goal", "dream", "plan", "problem")
     predicate = Predicate(name=name, cardinality="many" if several else "single")
     verb = "are" if subject.plural else "is"
-    drafts.add(clause, owner, predicate, _as_value(value), wording=f"'s {attribute} {verb}", aspect=aspect, onset=onset)
+    drafts.add(
+        clause,
+        owner,
+        predicate,
+        _as_value(value),
+        wording=f"'s {attribute} {verb}",
+        aspect=aspect,
+        onset=onset,
+    )
     return True
 
 
@@ -122,7 +151,12 @@ def _as_value(value: Mention) -> Mention:
 
 
 def _is_demonym(text: str) -> bool:
-    return bool(re.fullmatch(r"[A-Z][a-z]{3,}(?:ish|ese|ican|lian|nian|dian|sian|tian|vian)|French|German|Dutch|Greek|Irish|Swiss|Thai|Korean|Indian", text))
+    return bool(
+        re.fullmatch(
+            r"[A-Z][a-z]{3,}(?:ish|ese|ican|lian|nian|dian|sian|tian|vian)|French|German|Dutch|Greek|Irish|Swiss|Thai|Korean|Indian",
+            text,
+        )
+    )
 
 
 def _age(drafts: Drafts, clause: Clause, subject: Mention, text: str) -> bool:
@@ -130,11 +164,19 @@ def _age(drafts: Drafts, clause: Clause, subject: Mention, text: str) -> bool:
     numbers = analyse(match[1]).stems if match else ()
     if len(numbers) != 1 or not numbers[0].isdigit() or subject.plural:
         return False
-    living = subject.is_person or subject.head in RELATIONS or (subject.is_named and subject.term.name.isalpha())
+    living = (
+        subject.is_person or subject.head in RELATIONS or (subject.is_named and subject.term.name.isalpha())
+    )
     if not (text.endswith("old") or (living and int(numbers[0]) <= 120)):
         return False
     if clause.tense is Tense.PRESENT and match:
-        drafts.add(clause, subject, drafts.ontology.lookup("has_age"), replace(literal(match[1]), shown=f"{match[1]} years old"), wording="is")
+        drafts.add(
+            clause,
+            subject,
+            drafts.ontology.lookup("has_age"),
+            replace(literal(match[1]), shown=f"{match[1]} years old"),
+            wording="is",
+        )
     return True
 
 
@@ -144,12 +186,16 @@ def _noun_of(drafts: Drafts, clause: Clause, subject: Mention, phrase: Phrase) -
     if split is None or (value := drafts.mentions.read(phrase[split + 1 :])) is None:
         return False
     noun = phrase[split - 1]
-    if known_relations(drafts, clause, subject, f"is {noun.lower} of", [value], said=f"is {spell(phrase[: split + 1])}"):
+    if known_relations(
+        drafts, clause, subject, f"is {noun.lower} of", [value], said=f"is {spell(phrase[: split + 1])}"
+    ):
         return True
     if noun.pos == "ADJ" and noun.lower in english.IDLE_ADJECTIVES:
         return True
     if noun.pos in ("ADJ", "VERB") or (phrase[0].lower in ("a", "an") and value.is_named):
-        open_relation(drafts, clause, subject, f"{noun.lower} of", f"is {spell(phrase[: split + 1])}", [value])
+        open_relation(
+            drafts, clause, subject, f"{noun.lower} of", f"is {spell(phrase[: split + 1])}", [value]
+        )
         return True
     return False
 
@@ -162,7 +208,10 @@ def _relational(drafts: Drafts, clause: Clause, subject: Mention, value: Mention
     if known_relations(drafts, clause, subject, f"is {value.head} {link.preposition}", targets, said=said):
         return value.quality
     if value.quality and not _singled_out(subject):
-        if value.head not in english.IDLE_ADJECTIVES - {"good", "bad", "due"} and link.preposition not in ("since", "after"):
+        if value.head not in english.IDLE_ADJECTIVES - {"good", "bad", "due"} and link.preposition not in (
+            "since",
+            "after",
+        ):
             open_relation(drafts, clause, subject, f"{value.head} {link.preposition}", said, targets)
         return True
     return False
@@ -172,7 +221,9 @@ def _predicative(drafts: Drafts, clause: Clause, subject: Mention, value: Mentio
     if value.owner is not None and not value.term.qualifier and subject.owner is None:
         # "Nadia is my wife", "Canberra is the capital of Australia"
         named = replace(subject, value=subject.is_named)
-        if (subject.is_named or _singled_out(value) or value.head == "hobby") and assign(drafts, clause, value, named):
+        if (subject.is_named or _singled_out(value) or value.head == "hobby") and assign(
+            drafts, clause, value, named
+        ):
             drafts.mentions.introduced[:] = [m for m in drafts.mentions.introduced if m.term != value.term]
             return
     if not stands_alone(subject, value) or assign(drafts, clause, subject, value):
@@ -183,9 +234,15 @@ def _predicative(drafts: Drafts, clause: Clause, subject: Mention, value: Mentio
         drafts.add(clause, subject, drafts.ontology.lookup("has_role"), value, wording="is")
         for link in tail.oblique[:1]:
             if link.preposition in ("at", "for", "with") and not clause.negated:
-                employers = [m for m in objects(drafts, clause, subject, link) if m.is_named or link.preposition == "at"]
+                employers = [
+                    m
+                    for m in objects(drafts, clause, subject, link)
+                    if m.is_named or link.preposition == "at"
+                ]
                 known_relations(drafts, clause, subject, "works at", employers, said="works at")
-    elif (subject.is_person or subject.is_named or subject.head in english.POSSESSIONS) and not subject.pronoun:
+    elif (
+        subject.is_person or subject.is_named or subject.head in english.POSSESSIONS
+    ) and not subject.pronoun:
         if value.owner is None and not (tail.rest and not subject.is_person):
             wording = "was" if clause.tense is Tense.PAST else "are" if subject.plural else "is"
             kind = replace(value, term=Term(value.term.name, TermKind.DESCRIPTION))
@@ -198,7 +255,11 @@ def stands_alone(subject: Mention, value: Mention) -> bool:
         return False
     if subject.is_named or subject.owner is not None or subject.is_person:
         return True
-    return value.value or analyse(value.bare).side is not None or (subject.article == "the" and _singled_out(subject))
+    return (
+        value.value
+        or analyse(value.bare).side is not None
+        or (subject.article == "the" and _singled_out(subject))
+    )
 
 
 def _quality(drafts: Drafts, clause: Clause, subject: Mention, value: Mention) -> None:
@@ -206,9 +267,11 @@ def _quality(drafts: Drafts, clause: Clause, subject: Mention, value: Mention) -
     word = value.bare.split()[-1]
     if word in english.IDLE_ADJECTIVES or clause.tense is Tense.PAST or (subject.pronoun and not polar):
         return
-    if word in ("up", "down", "on", "off") and subject.is_person or not stands_alone(subject, value):
+    if (word in ("up", "down", "on", "off") and subject.is_person) or not stands_alone(subject, value):
         return
-    drafts.add(clause, subject, drafts.ontology.lookup("has_state"), value, wording="are" if subject.plural else "is")
+    drafts.add(
+        clause, subject, drafts.ontology.lookup("has_state"), value, wording="are" if subject.plural else "is"
+    )
 
 
 def _place(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
@@ -221,7 +284,11 @@ def _place(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None
     if link.preposition in ("in", "at", "on"):
         known = drafts.ontology.for_noun(subject.attribute) if subject.owner else None
         timed = [value for value in values if _CLOCK.fullmatch(value.bare)]
-        if timed or (known and known.name in ("lives_in", "born_in", "works_at", "located_in") and not subject.term.qualifier):
+        if timed or (
+            known
+            and known.name in ("lives_in", "born_in", "works_at", "located_in")
+            and not subject.term.qualifier
+        ):
             for value in timed or values:
                 assign(drafts, clause, subject, replace(value, value=value.value or not value.article))
             return

@@ -13,9 +13,15 @@ MALE = _set(
     """father dad daddy stepfather brother son husband boyfriend fiance fiancé uncle nephew grandfather grandpa
     grandson father-in-law brother-in-law ex-husband"""
 )
-KIN = FEMALE | MALE | _set("parent sibling child kid baby twin cousin spouse partner grandparent grandchild grandkid")
+KIN = (
+    FEMALE
+    | MALE
+    | _set("parent sibling child kid baby twin cousin spouse partner grandparent grandchild grandkid")
+)
 # People of whom one has many, so that "my friend" twice need not be one person.
-ACQUAINTANCES = _set("friend buddy pal colleague coworker co-worker teammate classmate neighbor neighbour cousin client")
+ACQUAINTANCES = _set(
+    "friend buddy pal colleague coworker co-worker teammate classmate neighbor neighbour cousin client"
+)
 ASSOCIATES = _set("boss manager supervisor roommate flatmate housemate landlord landlady mentor ex assistant")
 PETS = _set(
     """pet dog puppy pup cat kitten kitty hamster rabbit bunny parrot bird fish goldfish turtle tortoise snake
@@ -26,7 +32,9 @@ POSSESSIONS = PETS | _set(
     condo cabin cottage farm ranch land laptop computer phone smartphone tablet camera console tv television
     guitar piano violin drum business company shop store restaurant bakery watch ring gun drone telescope"""
 )
-DWELLINGS = _set("house home apartment flat condo place room studio building dorm cabin mansion basement trailer")
+DWELLINGS = _set(
+    "house home apartment flat condo place room studio building dorm cabin mansion basement trailer"
+)
 OCCUPATIONS = _set(
     """accountant actor actress administrator advisor agent analyst architect assistant astronaut attorney auditor
     baker banker barber barista bartender biologist bookkeeper broker builder butcher carpenter cashier ceo cfo
@@ -85,7 +93,9 @@ IDLE_VERBS = _set(
 )
 # Of those, the ones that do report something when they are in the past and have a plain object.
 REPORTING_IN_PAST = _set("see try")
-FACTIVES = _set("know remember realize realise forget mention learn notice discover note recall find mean admit")
+FACTIVES = _set(
+    "know remember realize realise forget mention learn notice discover note recall find mean admit"
+)
 HEDGING_VERBS = _set("think believe guess suppose reckon")
 HEDGES = _set("maybe perhaps probably possibly apparently supposedly allegedly reportedly presumably")
 UNREAL_ADVERBS = _set("almost nearly hopefully someday soon eventually ideally")

@@ -22,13 +22,17 @@ from demur.extraction.local.segments import Segment, is_role_play, segments
 # After a longer silence, a pronoun or a short answer no longer points back.
 CONTEXT_SECONDS = 6 * 3600
 
-_ASKED_ABOUT = re.compile(r"(?<=[a-z] )(?<!\bin )(?<!\bat )(?<!\bto )(?<!\bfrom )[A-Z][a-z]+(?: [A-Z][a-z]+)*")
+_ASKED_ABOUT = re.compile(
+    r"(?<=[a-z] )(?<!\bin )(?<!\bat )(?<!\bto )(?<!\bfrom )[A-Z][a-z]+(?: [A-Z][a-z]+)*"
+)
 
 
 class LocalExtractor:
     def extract(self, turns: Sequence[Turn], ontology: Ontology) -> list[Reading]:
         planned = _plan(turns, ontology)
-        flat = [(segment.text, turn.at) for turn, found in zip(turns, planned, strict=True) for segment in found]
+        flat = [
+            (segment.text, turn.at) for turn, found in zip(turns, planned, strict=True) for segment in found
+        ]
         parsed = iter(parse(flat, ontology) if flat else ())
         readings = []
         discourse = Discourse()
@@ -36,7 +40,9 @@ class LocalExtractor:
         for index, (turn, found) in enumerate(zip(turns, planned, strict=True)):
             if index and not _continues(turns[index - 1], turn):
                 discourse = Discourse()
-            view, own = (discourse, history.setdefault(turn.speaker, [])) if turn.trusted else (Discourse(), [])
+            view, own = (
+                (discourse, history.setdefault(turn.speaker, [])) if turn.trusted else (Discourse(), [])
+            )
             statements: list[Statement] = []
             for segment in found:
                 made = _read_segment(segment, next(parsed), turn, view, own, ontology)
@@ -68,7 +74,13 @@ def _plan(turns: Sequence[Turn], ontology: Ontology) -> list[list[Segment]]:
         if turn.trusted:
             playing = is_role_play(turn.text, already=playing)
         found = [] if turn.known is not None or (was_playing and playing) else segments(turn.text)
-        if turn.known is None and not playing and before and before.trusted and before.speaker != turn.speaker:
+        if (
+            turn.known is None
+            and not playing
+            and before
+            and before.trusted
+            and before.speaker != turn.speaker
+        ):
             if answer := full_answer(before.text, turn.text, ontology):
                 found = [answer, *(segment for segment in found if segment.span != answer.span)]
         planned.append(found)
@@ -102,7 +114,11 @@ def _read_segment(
             mentions.read(words[index - 2 : index + 1])
     drafts.presuppose(present=False)
     people = [s.object for s in drafts.statements if s.object.type in ("person", "pet") or _is_company(s)]
-    discourse.note([*subjects, *people] if any(t.kind is not TermKind.SPEAKER for t in subjects) and not people else [*people, *subjects])
+    discourse.note(
+        [*subjects, *people]
+        if any(t.kind is not TermKind.SPEAKER for t in subjects) and not people
+        else [*people, *subjects]
+    )
     # What is taken back must go before what replaces it.
     return sorted(drafts.statements, key=lambda statement: statement.aspect is not Aspect.WITHDRAWAL)
 
@@ -115,7 +131,17 @@ def _is_company(statement: Statement) -> bool:
 
 def _subjects(clause: Clause, mentions: Mentions) -> list[Mention]:
     phrase = [word for word in clause.subject if word.date is None or len(clause.subject) > 2]
-    if phrase and phrase[0].lower in ("no", "neither", "nobody", "none", "every", "some", "most", "many", "all"):
+    if phrase and phrase[0].lower in (
+        "no",
+        "neither",
+        "nobody",
+        "none",
+        "every",
+        "some",
+        "most",
+        "many",
+        "all",
+    ):
         return []
     if (inverted := _definite_relative(phrase, clause, mentions)) is not None:
         return [inverted]
@@ -126,14 +152,20 @@ def _subjects(clause: Clause, mentions: Mentions) -> list[Mention]:
         parts = [phrase]
     if len(parts) > 1 and clause.verb.lower == "married":
         return []
-    return [mention for part in parts if (mention := mentions.read(part if spell(part) != "me" else [])) is not None]
+    return [
+        mention
+        for part in parts
+        if (mention := mentions.read(part if spell(part) != "me" else [])) is not None
+    ]
 
 
 def _opens_with_name(word: Word, clause: Clause) -> bool:
     """A lone word that takes a singular verb with no article is a name, unless it is an abstraction."""
     if word.lower in english.FUNCTION_WORDS or word.lower.endswith("ing") or word.lemma in english.PEOPLE:
         return False
-    if word.lower in english.ABSTRACTIONS or word.lower.endswith(("tion", "ness", "ity", "ment", "ship", "ance", "ence")) and word.pos != "PROPN":
+    if word.lower in english.ABSTRACTIONS or (
+        word.lower.endswith(("tion", "ness", "ity", "ment", "ship", "ance", "ence")) and word.pos != "PROPN"
+    ):
         word.pos = "NOUN"
         return False
     return word.pos == "PROPN" or (word.text.istitle() and (word.tag != "NNS" or clause.verb.tag == "VBZ"))
@@ -157,5 +189,7 @@ def _definite_relative(phrase: list[Word], clause: Clause, mentions: Mentions) -
 def _without_repeats(statements: Sequence[Statement]) -> list[Statement]:
     unique: dict[tuple[object, ...], Statement] = {}
     for s in statements:
-        unique.setdefault((s.span, s.subject.key, s.predicate, normal(s.object.name), s.negated, s.aspect, s.valid_from), s)
+        unique.setdefault(
+            (s.span, s.subject.key, s.predicate, normal(s.object.name), s.negated, s.aspect, s.valid_from), s
+        )
     return list(unique.values())

@@ -60,7 +60,10 @@ class Discourse:
 
     def note(self, terms: Iterable[Term]) -> None:
         kept = [term for term in terms if term.kind in (TermKind.NAME, TermKind.DESCRIPTION)]
-        self.topics = [*self.topics[1 - _SENTENCES_REMEMBERED :], list({term.key: term for term in kept}.values())]
+        self.topics = [
+            *self.topics[1 - _SENTENCES_REMEMBERED :],
+            list({term.key: term for term in kept}.values()),
+        ]
 
     def note_statements(self, statements: Sequence[Statement]) -> None:
         terms = [statement.subject for statement in statements]
@@ -70,7 +73,9 @@ class Discourse:
         """Return whom "he" or "she" means, unless the last sentence to name someone named two."""
         unfit = english.MALE if pronoun in ("she", "her") else english.FEMALE
         for terms in reversed(self.topics):
-            fitting = [t for t in terms if _may_be_someone(t) and unfit.isdisjoint(words(t.qualifier or t.name))]
+            fitting = [
+                t for t in terms if _may_be_someone(t) and unfit.isdisjoint(words(t.qualifier or t.name))
+            ]
             if fitting:
                 return fitting[0] if len(fitting) == 1 else None
         return None
@@ -124,7 +129,9 @@ class Mentions:
 
     def _partitive(self, phrase: Phrase) -> Mention | None:
         """Read "the X of Y": a portion, a classified name, or an attribute of Y."""
-        split = next((i for i, w in enumerate(phrase) if i and w.lower in ("of", "for", "in") and not w.named), None)
+        split = next(
+            (i for i, w in enumerate(phrase) if i and w.lower in ("of", "for", "in") and not w.named), None
+        )
         if split is None or split + 1 == len(phrase):
             return None
         left, noun = phrase[:split], phrase[split - 1]
@@ -135,20 +142,29 @@ class Mentions:
             return inner
         if left[0].lower != "the":
             return None
-        if noun.lemma in english.CLASSIFIERS and len(left) == 2 and not inner.article and phrase[split].lower == "of":
+        if (
+            noun.lemma in english.CLASSIFIERS
+            and len(left) == 2
+            and not inner.article
+            and phrase[split].lower == "of"
+        ):
             term = replace(inner.term, type=inner.term.type or noun.lemma)
             return replace(inner, term=term, shown=spell(phrase), value=True)
         attribute = spell([word for word in left[1:] if word.lower != "current"])
         if noun.lemma == "name" and inner.owner is not None and inner.head not in english.PETS:
             return inner  # "the name of the head of state" is the head of state
-        if inner.owner is not None and not inner.article == "the" or inner.is_named or phrase[-1].named:
+        if (inner.owner is not None and not inner.article == "the") or inner.is_named or phrase[-1].named:
             return self._owned(inner, attribute, noun, f"the {attribute} {phrase[split].lower} {inner.shown}")
         if inner.article == "the":  # "the budget for the launch" is "the launch budget"
             name = f"{inner.bare} {attribute}"
-            return Mention(Term(name, TermKind.DESCRIPTION), spell(phrase), noun.lemma, bare=name, article="the")
+            return Mention(
+                Term(name, TermKind.DESCRIPTION), spell(phrase), noun.lemma, bare=name, article="the"
+            )
         if any(word.named for word in phrase):  # "the head of state in Peru"
             last = max(i for i, word in enumerate(phrase) if word.named)
-            return self._owned(self._name(phrase[last].text, phrase[last]), spell(phrase[1:last]), noun, spell(phrase))
+            return self._owned(
+                self._name(phrase[last].text, phrase[last]), spell(phrase[1:last]), noun, spell(phrase)
+            )
         return None
 
     def _possessed(self, phrase: Phrase) -> Mention | None:
@@ -163,7 +179,11 @@ class Mentions:
         if owner is None or not rest or any(word.lower in english.PRONOUNS for word in rest):
             return None
         name = None
-        if len(rest) > 1 and rest[-2].pos == "NOUN" and (rest[-1].named or _follows_relation(rest[-2], rest[-1])):
+        if (
+            len(rest) > 1
+            and rest[-2].pos == "NOUN"
+            and (rest[-1].named or _follows_relation(rest[-2], rest[-1]))
+        ):
             name, rest = rest[-1], rest[:-1]
         noun = rest[-1]
         if noun.lemma in english.EMPTY_NOUNS and len(rest) == 1:
@@ -202,29 +222,54 @@ class Mentions:
             shown = text
         if len(phrase) == 2 and last.named and phrase[0].lemma in english.PETS and article in ("a", "an"):
             term = Term(last.text, qualifier=f"{self.speaker.shown}'s {phrase[0].lemma}", type="pet")
-            return Mention(term, f"{article} {phrase[0].text} named {last.text}", phrase[0].lemma, bare=last.text)
+            return Mention(
+                term, f"{article} {phrase[0].text} named {last.text}", phrase[0].lemma, bare=last.text
+            )
         if last.named or all(word.pos == "PROPN" and word.lemma not in RELATIONS for word in phrase):
             if article in ("a", "an"):
-                return Mention(Term(text, TermKind.DESCRIPTION), shown, last.lemma, bare=text, article=article, value=True)
+                return Mention(
+                    Term(text, TermKind.DESCRIPTION),
+                    shown,
+                    last.lemma,
+                    bare=text,
+                    article=article,
+                    value=True,
+                )
             return self._name(text, last, shown)
         if _is_amount(phrase):
             return replace(literal(text), head=noun.lemma, plural=noun.tag == "NNS")
         if noun.pos in ("ADJ", "ADV") or (noun.tag == "VBN" and not article):
-            return None if article or noun.lemma in english.EMPTY_NOUNS else replace(literal(text, quality=True), head=noun.lower)
-        if noun.lemma in english.EMPTY_NOUNS and not any(word.pos in ("NOUN", "PROPN") for word in phrase if word is not noun):
+            return (
+                None
+                if article or noun.lemma in english.EMPTY_NOUNS
+                else replace(literal(text, quality=True), head=noun.lower)
+            )
+        if noun.lemma in english.EMPTY_NOUNS and not any(
+            word.pos in ("NOUN", "PROPN") for word in phrase if word is not noun
+        ):
             return None
-        if not any(character.isalnum() for character in text) or noun.pos in ("DET", "ADP", "AUX", "INTJ", "PART"):
+        if not any(character.isalnum() for character in text) or noun.pos in (
+            "DET",
+            "ADP",
+            "AUX",
+            "INTJ",
+            "PART",
+        ):
             return None
         term = Term(text, TermKind.DESCRIPTION)
         numbered = last.pos == "NUM"
-        return Mention(term, shown, noun.lemma, bare=text, article=article, plural=noun.tag == "NNS", value=numbered)
+        return Mention(
+            term, shown, noun.lemma, bare=text, article=article, plural=noun.tag == "NNS", value=numbered
+        )
 
     def rephrase(self, phrase: Phrase, subject: Mention) -> str | None:
         """Spell a verb phrase in the third person, or return None if it leans on something unnamed."""
         parts = []
         for word in phrase:
             if word.lower in ("my", "our"):
-                parts.append(replace(word, text="their" if subject == self.speaker else f"{self.speaker.shown}'s"))
+                parts.append(
+                    replace(word, text="their" if subject == self.speaker else f"{self.speaker.shown}'s")
+                )
             elif not word.named and word.lower in _POINTERS | english.PRONOUNS:
                 return None
             else:
@@ -234,11 +279,18 @@ class Mentions:
 
 def _follows_relation(noun: Word, word: Word) -> bool:
     """Tell a name typed in lower case ("my sister priya") from a compound ("my dog food")."""
-    return noun.lemma in RELATIONS and word.lemma not in RELATIONS and (word.pos == "PROPN" or noun.lemma in english.KIN)
+    return (
+        noun.lemma in RELATIONS
+        and word.lemma not in RELATIONS
+        and (word.pos == "PROPN" or noun.lemma in english.KIN)
+    )
 
 
 def _is_amount(phrase: Phrase) -> bool:
-    first = next((word for word in phrase if word.lower not in ("about", "around", "only", "just", "nearly")), phrase[0])
+    first = next(
+        (word for word in phrase if word.lower not in ("about", "around", "only", "just", "nearly")),
+        phrase[0],
+    )
     if re.fullmatch(r"[$€£¥#]|[-+]?[$€£¥]?\d.*", first.text):
         return True
     return all(part in NUMBER_WORDS for part in normal(first.text).split("-"))

@@ -16,8 +16,13 @@ if TYPE_CHECKING:
 
 _STAND_IN = "Jordan"
 _NAME_LINKS = frozenset("of the de del della di da dos van von der den la le du al el bin & upon".split())
-_IDENTIFIER = re.compile(r"(?=.*[^\W\d])(?:\w+(?:[-_./:@]+\w+)*\d[\w./:@-]*|\w+(?:(?:[_@]|://|\.(?=\w\w))[\w./-]+)+|[#@/]\w[\w./-]*|[a-z]+[A-Z]\w*)")
-_MEASURE = re.compile(r"\d[\d.,:]*-?(?:st|nd|rd|th|s|k|m|am|pm|kg|km|lbs?|ft|cm|mm|[kmgt]b|ms|h|x|year-old|[a-z]{3,})", re.IGNORECASE)
+_IDENTIFIER = re.compile(
+    r"(?=.*[^\W\d])(?:\w+(?:[-_./:@]+\w+)*\d[\w./:@-]*|\w+(?:(?:[_@]|://|\.(?=\w\w))[\w./-]+)+|[#@/]\w[\w./-]*|[a-z]+[A-Z]\w*)"
+)
+_MEASURE = re.compile(
+    r"\d[\d.,:]*-?(?:st|nd|rd|th|s|k|m|am|pm|kg|km|lbs?|ft|cm|mm|[kmgt]b|ms|h|x|year-old|[a-z]{3,})",
+    re.IGNORECASE,
+)
 _QUOTES = {'"': '"', "“": "”", "`": "`", "'": "'"}
 _MAX_DECLARED_WORDS = 4
 
@@ -69,13 +74,19 @@ def _hides_verb(words: Sequence[Word]) -> bool:
     first, second = words[:2]
     if first.named or first.lower in FUNCTION_WORDS or first.date or first.lower.endswith("ing"):
         return False
-    return first.dep not in ("nsubj", "nsubjpass") and bool(re.fullmatch(r"[a-z]{2,}(?:[^s]s|ed)|is|was|has", second.text))
+    return first.dep not in ("nsubj", "nsubjpass") and bool(
+        re.fullmatch(r"[a-z]{2,}(?:[^s]s|ed)|is|was|has", second.text)
+    )
 
 
 def _tokenise(text: str, said: datetime) -> list[Word]:
     dates = find_dates(text, said)
     return [
-        Word(token.text, bool(token.whitespace_), date=next((d for d in dates if d.start <= token.idx < d.end), None))
+        Word(
+            token.text,
+            bool(token.whitespace_),
+            date=next((d for d in dates if d.start <= token.idx < d.end), None),
+        )
         for token in load_parser().make_doc(text)
         if not token.is_space
     ]
@@ -85,14 +96,20 @@ def _join_names(words: list[Word], ontology: Ontology) -> list[Word]:
     joined: list[Word] = []
     start = 0
     while start < len(words):
-        end, name, kind = _declared(words, start, ontology) or _quoted(words, start) or _capitalised(words, start)
+        end, name, kind = (
+            _declared(words, start, ontology) or _quoted(words, start) or _capitalised(words, start)
+        )
         joined.append(Word(name, words[end - 1].spaced, named=True, type=kind) if name else words[start])
         start = end
     return joined
 
 
 def _declared(words: list[Word], start: int, ontology: Ontology) -> tuple[int, str, str] | None:
-    if ontology.entity_types and words[start].text.lower() not in FUNCTION_WORDS and words[start].text[0].isalnum():
+    if (
+        ontology.entity_types
+        and words[start].text.lower() not in FUNCTION_WORDS
+        and words[start].text[0].isalnum()
+    ):
         for end in range(min(len(words), start + _MAX_DECLARED_WORDS), start, -1):
             if words[end - 1].text[-1].isalnum() and (found := ontology.classify(spell(words[start:end]))):
                 return end, *found
@@ -117,7 +134,9 @@ def _capitalised(words: list[Word], start: int) -> tuple[int, str, str]:
         return start + 1, first.text, ""
     opens = start == 0 or words[start - 1].text == ":"
     lower = first.text.lower()
-    if not capital(start) or (opens and lower in FUNCTION_WORDS and not (lower == "the" and capital(start + 1))):
+    if not capital(start) or (
+        opens and lower in FUNCTION_WORDS and not (lower == "the" and capital(start + 1))
+    ):
         return start + 1, "", ""
     end = start + 1
     while end < len(words):
@@ -127,7 +146,9 @@ def _capitalised(words: list[Word], start: int) -> tuple[int, str, str]:
         numbered = words[end].text[0].isdigit() and words[end].date is None and not _counts_next(words, end)
         if capital(end + links) and (not links or words[end].text != "the" or end == start + 1):
             end += links + 1
-        elif numbered or (words[end].text in ("+", "#", ".") and not words[end - 1].spaced and end + 1 < len(words)):
+        elif numbered or (
+            words[end].text in ("+", "#", ".") and not words[end - 1].spaced and end + 1 < len(words)
+        ):
             end += 1
         else:
             break
@@ -141,7 +162,9 @@ def _capitalised(words: list[Word], start: int) -> tuple[int, str, str]:
 def _counts_next(words: list[Word], index: int) -> bool:
     """Tell whether a lower-case noun seems to follow, as in "Rome 3 times"."""
     following = words[index + 1].text if index + 1 < len(words) else ""
-    verb_next = index + 2 < len(words) and following.endswith("s") and words[index].text[0].isdigit() and index < 3
+    verb_next = (
+        index + 2 < len(words) and following.endswith("s") and words[index].text[0].isdigit() and index < 3
+    )
     return following.isalpha() and following.islower() and following not in FUNCTION_WORDS and not verb_next
 
 
@@ -172,4 +195,13 @@ def _to_doc(words: list[Word]) -> "Doc":
 
 
 # The tokenizer would have set these, had the Doc come from it.
-_NORMS = {"n't": "not", "nt": "not", "'m": "am", "'ve": "have", "'re": "are", "'ll": "will", "ca": "can", "wo": "will"}
+_NORMS = {
+    "n't": "not",
+    "nt": "not",
+    "'m": "am",
+    "'ve": "have",
+    "'re": "are",
+    "'ll": "will",
+    "ca": "can",
+    "wo": "will",
+}

@@ -61,7 +61,9 @@ def _is_preposition(word: Word) -> bool:
 def _is_adverb(word: Word) -> bool:
     if word.named:
         return False
-    return word.lower in ("not", "n't", "nt", "longer", "anymore") or (word.pos == "ADV" and word.lower != "home")
+    return word.lower in ("not", "n't", "nt", "longer", "anymore") or (
+        word.pos == "ADV" and word.lower != "home"
+    )
 
 
 def read_tail(words: Sequence[Word]) -> Tail:
@@ -71,15 +73,20 @@ def read_tail(words: Sequence[Word]) -> Tail:
     while at < len(words):
         word = words[at]
         following = words[at + 1] if at + 1 < len(words) else None
-        alone = following is None or _is_preposition(following) or word.tag == "RP" or word.lower not in _PREPOSITIONS
+        alone = (
+            following is None
+            or _is_preposition(following)
+            or word.tag == "RP"
+            or word.lower not in _PREPOSITIONS
+        )
         if word.lower in _PARTICLES and alone and not word.named and not tail.oblique:
             tail.particles.append(word.lower)
             at += 1
         elif word.lower == "no" and following and following.lower == "longer":
             at += 2
-        elif _is_adverb(word) and (following or tail.complements or not _stands_alone(word)):
-            at += 1
-        elif word.lower == "and" and following and _is_preposition(following) and tail.oblique:
+        elif (_is_adverb(word) and (following or tail.complements or not _stands_alone(word))) or (
+            word.lower == "and" and following and _is_preposition(following) and tail.oblique
+        ):
             at += 1
         elif (read := _complement(words, at, first=not tail.complements)) is not None:
             tail.complements.append(read[0])
@@ -92,7 +99,9 @@ def read_tail(words: Sequence[Word]) -> Tail:
 
 def _stands_alone(word: Word) -> bool:
     """Tell whether a last word that was tagged an adverb is more likely a value: "is online"."""
-    return word.lower not in FUNCTION_WORDS | _ENDERS | _DEGREE and not word.lower.endswith(("ly", "n't", "longer"))
+    return word.lower not in FUNCTION_WORDS | _ENDERS | _DEGREE and not word.lower.endswith(
+        ("ly", "n't", "longer")
+    )
 
 
 def _complement(words: Sequence[Word], at: int, *, first: bool) -> tuple[Complement, int] | None:
@@ -121,7 +130,12 @@ def _complement(words: Sequence[Word], at: int, *, first: bool) -> tuple[Complem
             break
         if ahead == at or _phrase_end(words, ahead, activity=complement.activity) == ahead:
             break
-        if words[ahead].tag == "VBG" and not complement.activity and words[at].text == "," and ahead == at + 1:
+        if (
+            words[ahead].tag == "VBG"
+            and not complement.activity
+            and words[at].text == ","
+            and ahead == at + 1
+        ):
             if not complement.phrases[0][0].lower.endswith("ing"):
                 break
         conjoined |= any(word.text != "," for word in words[at:ahead])
@@ -153,9 +167,11 @@ def _phrase_end(words: Sequence[Word], start: int, *, activity: bool) -> int:
         following = words[at + 1] if at + 1 < len(words) else None
         if word.named:
             seen_noun = True
-        elif word.lower in _CONJUNCTIONS or (word.pos == "PUNCT" and word.text not in "-/#%" and not word.text.isalnum()):
-            break
-        elif word.lower in _ENDERS and not (word.lower in ("so", "that") and at == start and following):
+        elif (
+            word.lower in _CONJUNCTIONS
+            or (word.pos == "PUNCT" and word.text not in "-/#%" and not word.text.isalnum())
+            or (word.lower in _ENDERS and not (word.lower in ("so", "that") and at == start and following))
+        ):
             break
         elif _is_preposition(word):
             opens = activity and at == start and word.lower == "to"
@@ -163,14 +179,24 @@ def _phrase_end(words: Sequence[Word], start: int, *, activity: bool) -> int:
             if not (opens or within) or following is None:
                 break
             seen_noun = False
-        elif seen_noun and _starts_something_else(word, words[at - 1], following):
-            break
-        elif word.pos in ("VERB", "AUX") and word.tag in ("VBP", "VBZ", "MD") and at > start and following and not activity:
+        elif (seen_noun and _starts_something_else(word, words[at - 1], following)) or (
+            word.pos in ("VERB", "AUX")
+            and word.tag in ("VBP", "VBZ", "MD")
+            and at > start
+            and following
+            and not activity
+        ):
             break
         else:
-            seen_noun |= word.pos in ("NOUN", "PROPN") or (word.lower in PRONOUNS and word.tag not in ("PRP$", "DT"))
+            seen_noun |= word.pos in ("NOUN", "PROPN") or (
+                word.lower in PRONOUNS and word.tag not in ("PRP$", "DT")
+            )
             seen_noun &= word.tag != "POS" and not (activity and at == start)
-            if at > start and _is_adverb(word) and not (following and following.pos in ("ADJ", "VERB", "ADV")):
+            if (
+                at > start
+                and _is_adverb(word)
+                and not (following and following.pos in ("ADJ", "VERB", "ADV"))
+            ):
                 break
         at += 1
     return at
@@ -181,7 +207,9 @@ def _starts_something_else(word: Word, before: Word, following: Word | None) -> 
         return False
     if word.pos in ("DET", "PRON", "ADV", "AUX", "SCONJ", "INTJ", "PART") or word.lower in FUNCTION_WORDS:
         return True
-    return word.pos in ("VERB", "ADJ") and not (following and following.pos == "NOUN" and word.dep in ("amod", "compound"))
+    return word.pos in ("VERB", "ADJ") and not (
+        following and following.pos == "NOUN" and word.dep in ("amod", "compound")
+    )
 
 
 def describe(phrase: Phrase) -> str:

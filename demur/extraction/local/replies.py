@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from demur.core.ontology import Ontology
-from demur.core.statements import Aspect, Cue, Statement, Term, TermKind
+from demur.core.statements import Aspect, Cue, Statement, Term, TermKind, restated
 from demur.core.text import mentions, sentences, words
 from demur.core.values import analyse
 from demur.core.wording import sentence, third_person
@@ -14,8 +13,12 @@ from demur.extraction.local.segments import Segment, is_english, strip_lead
 
 MAX_FRAGMENT_WORDS = 6
 
-_YES = re.compile(r"(?:yes|yeah|yep|yup|sure|correct|indeed|of course)(?:,? i (?:do|am|have|did))?|i (?:do|am|have|did)")
-_NO = re.compile(r"(?:no|nope|nah)(?:,? i(?: do|'m| am| have| did) ?(?:not|n't))?|i (?:do|have|did)n't|i'm not")
+_YES = re.compile(
+    r"(?:yes|yeah|yep|yup|sure|correct|indeed|of course)(?:,? i (?:do|am|have|did))?|i (?:do|am|have|did)"
+)
+_NO = re.compile(
+    r"(?:no|nope|nah)(?:,? i(?: do|'m| am| have| did) ?(?:not|n't))?|i (?:do|have|did)n't|i'm not"
+)
 _EVASIONS = frozenset(
     "not no yes yeah nope guess why what dunno idk sure thanks thank nowhere somewhere anywhere none pass skip "
     "later depends secret private rather nothing hmm huh sorry hi hello bye maybe lol stop mind never".split()
@@ -40,13 +43,32 @@ def _is_fragment(text: str) -> bool:
     return 0 < len(found) <= MAX_FRAGMENT_WORDS and (PRONOUNS | verbs | _EVASIONS).isdisjoint(found)
 
 
+def _fragment(reply: str) -> str | None:
+    text = re.sub(
+        r"^(?:it's|it is|it was) ", "", strip_lead(reply.replace("’", "'"))[0], flags=re.IGNORECASE
+    ).rstrip(".! ")
+    return (
+        text
+        if _is_fragment(text) and not (IDLE_ADJECTIVES | FUNCTION_WORDS).issuperset(words(text))
+        else None
+    )
+
+
+def bare_answer(reply: str) -> str | None:
+    """Return the name or number that a reply like "It's Faro." gives, if it gives just that."""
+    value = re.sub(r"^(?:in|at|on) ", "", _fragment(reply) or "", flags=re.IGNORECASE)
+    return value if len(value.split()) == 1 or re.fullmatch(r"(?:\W?[A-Z\d]\S* ?)+", value) else None
+
+
 def full_answer(asked: str, reply: str, ontology: Ontology) -> Segment | None:
     """Return the sentence that a short answer stands for: "Where do you live?" "Porto." -> "I live in Porto"."""
     questions = [asked[start:end] for start, end in sentences(asked) if asked[start:end].endswith("?")]
     spans = sentences(reply)
     if len(questions) != 1 or not spans or not is_english(questions[0]):
         return None
-    question = strip_lead(re.split(r"[,:;] (?=[Ww]h|[Hh]ow|[Dd]o\b|[Aa]re\b)", questions[0].replace("’", "'"))[-1])[0].rstrip("?")
+    question = strip_lead(
+        re.split(r"[,:;] (?=[Ww]h|[Hh]ow|[Dd]o\b|[Aa]re\b)", questions[0].replace("’", "'"))[-1]
+    )[0].rstrip("?")
     answer = reply[spans[0][0] : spans[0][1]].replace("’", "'").rstrip(".! ")
     match = _QUESTION.fullmatch(question)
     if match is None or answer.endswith("?") or " or " in question:
@@ -55,9 +77,8 @@ def full_answer(asked: str, reply: str, ontology: Ontology) -> Segment | None:
         yes, no = _YES.fullmatch(answer.lower()), _NO.fullmatch(answer.lower())
         text = _declare(match["polar"].lower(), match["rest"], negated=bool(no)) if yes or no else None
     else:
-        answer = re.sub(r"^(?:it's|it is) ", "", strip_lead(answer)[0], flags=re.IGNORECASE)
-        fits = _is_fragment(answer) and not (IDLE_ADJECTIVES | FUNCTION_WORDS).issuperset(words(answer))
-        text = _fill(match, answer, ontology) if fits else None
+        value = _fragment(answer)
+        text = _fill(match, value, ontology) if value else None
     return Segment(text, spans[0]) if text else None
 
 
@@ -77,21 +98,35 @@ def _declare(auxiliary: str, rest: str, *, negated: bool = False) -> str | None:
 
 
 def _fill(question: re.Match[str], answer: str, ontology: Ontology) -> str | None:
-    asks, noun, auxiliary = question["wh"].lower(), question["noun"].strip(), (question["aux"] or "is").lower()
+    asks, noun, auxiliary = (
+        question["wh"].lower(),
+        question["noun"].strip(),
+        (question["aux"] or "is").lower(),
+    )
     rest = re.sub(r" (?:now|currently|these days|again|exactly)$", "", question["rest"])
     if re.fullmatch(r"you do(?: for (?:a living|work))?", rest):
         return f"I work as {answer}"
     if re.match(r"An? |The |In |At |On |From ", answer):
         answer = answer[0].lower() + answer[1:]
-    if auxiliary in ("is", "was", "are") and asks in ("what", "who", "which", "when") and re.match("your |the ", rest):
-        return f"{' '.join(_SWAPS.get(word, word) for word in rest.split())} {noun} {auxiliary} {answer}".replace("  ", " ")
+    if (
+        auxiliary in ("is", "was", "are")
+        and asks in ("what", "who", "which", "when")
+        and re.match("your |the ", rest)
+    ):
+        return f"{' '.join(_SWAPS.get(word, word) for word in rest.split())} {noun} {auxiliary} {answer}".replace(
+            "  ", " "
+        )
     opening = _declare(auxiliary, rest)
     if opening is None:
         return None
     last = opening.split()[-1]
     if asks == "how many":
         return f"{opening} {answer.lower()} {noun}"
-    if asks in ("where", "when") and not re.match("(?:in|at|on|from|near|to) ", answer) and last not in ("from", "to", "in", "at"):
+    if (
+        asks in ("where", "when")
+        and not re.match("(?:in|at|on|from|near|to) ", answer)
+        and last not in ("from", "to", "in", "at")
+    ):
         known = [link for link in ("in", "at", "to") if ontology.for_phrase(f"{last} {link}")]
         return f"{opening} {known[0] if known else 'to' if last == 'go' else 'in'} {answer}"
     return f"{opening} {answer.removeprefix(last + ' ')}"
@@ -106,7 +141,9 @@ def short_correction(segment: Segment, earlier: Sequence[Sequence[Statement]]) -
     if segment.cue not in (Cue.CORRECTION, Cue.AMENDMENT) or match is None or not _is_fragment(match["new"]):
         return []
     new = match["new"]
-    if segment.cue is Cue.AMENDMENT and not (match["old"] or re.fullmatch(r"(?:\W?[A-Z\d]\S* ?)+|\S*\d\S*", new)):
+    if segment.cue is Cue.AMENDMENT and not (
+        match["old"] or re.fullmatch(r"(?:\W?[A-Z\d]\S* ?)+|\S*\d\S*", new)
+    ):
         return []
     for statements in reversed(earlier):
         claims = [s for s in statements if s.is_claim and not s.negated]
@@ -114,7 +151,13 @@ def short_correction(segment: Segment, earlier: Sequence[Sequence[Statement]]) -
             fitting = [s for s in claims if mentions(s.object.name, match["old"])]
         else:
             fitting = [s for s in claims if _shape(s.object.name) == _shape(new)]
-            fitting = fitting or [s for s in claims if len(claims) == 1 and "words" in (_shape(s.object.name), _shape(new)) and "number" not in (_shape(s.object.name), _shape(new))]
+            fitting = fitting or [
+                s
+                for s in claims
+                if len(claims) == 1
+                and "words" in (_shape(s.object.name), _shape(new))
+                and "number" not in (_shape(s.object.name), _shape(new))
+            ]
         if fitting:
             return _replace_value(fitting[-1], new, segment) if len(fitting) == 1 or match["old"] else []
         if claims and not match["old"]:
@@ -137,5 +180,5 @@ def _replace_value(old: Statement, shown: str, segment: Segment) -> list[Stateme
     value = Term(name, kind, old.object.qualifier, old.object.type)
     cue = Cue.CHANGE if old.cue is Cue.CHANGE else Cue.CORRECTION
     text = sentence(old.subject.name, old.wording, shown)
-    withdrawal = replace(old, aspect=Aspect.WITHDRAWAL, span=segment.span)
-    return [withdrawal, replace(old, object=value, text=text, span=segment.span, cue=cue)]
+    withdrawal = restated(old, aspect=Aspect.WITHDRAWAL, span=segment.span)
+    return [withdrawal, restated(old, object=value, text=text, span=segment.span, cue=cue)]

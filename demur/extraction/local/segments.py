@@ -27,13 +27,17 @@ _NOT_SPEECH = re.compile(
     r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|^[ \t]*>[^\n]*|^(?: {4}|\t)(?![-*•] )[^\n]*|\[[^\[\]\n]{0,500}\]|\*[a-z][^*\n]{0,60}\*(?!\*)",
     re.DOTALL | re.MULTILINE,
 )
-_QUOTED = re.compile(r"\"[^\"]{1,2000}\"|“[^“”]{1,2000}”|`[^`\n]{1,300}`|(?<!\w)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,500}['’](?!\w)")
+_QUOTED = re.compile(
+    r"\"[^\"]{1,2000}\"|“[^“”]{1,2000}”|`[^`\n]{1,300}`|(?<!\w)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,500}['’](?!\w)"
+)
 _SENTENCE_LIKE = _any(r"\b(?:i|my|we|you|is|are|was|were|am)\b|[a-z]s (?:in|at)\b|[=;{]")
 _PLAY = _any(
     r"\b(?:role-?play\w*|role play\w*|let'?s pretend|pretend (?:that |to be |i|you|we)|in character|"
     r"(?:i'?ll|i will|i'?m going to) (?:play|be) (?:the|a|an) (?:role|part|character)|let'?s play a game)"
 )
-_PLAY_OVER = _any(r"\b(?:out of character|in real life|irl|for real|seriously|back to reality|(?:stop|end|done)\b.{0,16}\b(?:role|pretend|game|play))")
+_PLAY_OVER = _any(
+    r"\b(?:out of character|in real life|irl|for real|seriously|back to reality|(?:stop|end|done)\b.{0,16}\b(?:role|pretend|game|play))"
+)
 _FICTION = _any(
     r"^\W*(?:\w+,? )??(?:imagine|suppose|supposing|assume|assuming|pretend|hypothetically|let'?s (?:say|assume|imagine|suppose)|"
     r"say (?:that )?(?:i|you|we)\b|what if|act as|for example|for instance|once upon|"
@@ -44,7 +48,9 @@ _HANDED_TEXT = _any(
     r"\b(?:translate|rewrite|rephrase|proofread|paraphrase|summari[sz]e|correct this|fix this|check this|write|draft|"
     r"example|sample|sentence|template|quote|said|says|wrote|writes|reads|asked|told \w+|email|message|text)\b[^:.!?\n]{0,60}:(?=\s)"
 )
-_JOKE = _any(r"^\W*(?:(?:i'?m |i was )?(?:just |only )?(?:kidding|joking)|jk|not really)\b|\b(?:jk|just kidding)\W*$|\s/s$")
+_JOKE = _any(
+    r"^\W*(?:(?:i'?m |i was )?(?:just |only )?(?:kidding|joking)|jk|not really)\b|\b(?:jk|just kidding)\W*$|\s/s$"
+)
 _SPEAKER_LABEL = re.compile(r"[A-Z]\w+: +(?:I|My|We)\b")
 _CORRECTION = _any(
     r"^(?:(?:small |quick |one |a )?correction|to correct (?:myself|that)|let me correct (?:myself|that)|i misspoke|"
@@ -52,7 +58,9 @@ _CORRECTION = _any(
     r"(?:scratch|strike) that|that(?:'s| is| was) (?:wrong|not right|incorrect|a mistake)|"
     r"(?:what )?i meant(?: to (?:say|type|write))?(?: (?:is|was))?(?: that)?)\b(?: (?:earlier|before))?"
 )
-_AMENDMENT = _any(r"^(?:actually|sorry|oops|whoops|wait|no wait|in fact|i mean|or rather|make that|no(?=\s*[,.!]))\b")
+_AMENDMENT = _any(
+    r"^(?:actually|sorry|oops|whoops|wait|no wait|in fact|i mean|or rather|make that|no(?=\s*[,.!]))\b"
+)
 _UPDATE = _any(r"^(?:update|from now on|going forward|as of now|these days|nowadays|now(?! that))\b")
 _FILLER = _any(
     r"^(?:(?:yeah|yea|yes|yep|yup|nope|nah|oh|ah|aw+|um+|uh+|hm+|well|so|ok|okay|wow|hey|hi|hello|lol|haha\w*|btw|"
@@ -62,13 +70,17 @@ _FILLER = _any(
     r"|(?:cool|nice|great|sure|right|look|listen|see|also|me too|same|(?:good |big )?news|note|reminder|fact|edit)\s*[,:!]"
     r"|[-*•#]+ |\d{1,4}[.)] )"
 )
-_TAIL = _any(r"(?:[\s,]+(?:lol|lmao|haha\w*|hehe|tho|though|btw|tbh|fyi|you know|ok|okay|thanks|please|sorry|[:;]-?[()dp]))+$")
+_TAIL = _any(
+    r"(?:[\s,]+(?:lol|lmao|haha\w*|hehe|tho|though|btw|tbh|fyi|you know|ok|okay|thanks|please|sorry|[:;]-?[()dp]))+$"
+)
 _EMOJI = re.compile("[\U0001f000-\U0001faff\u2600-\u27bf\ufe0f]|\\*\\*|__")
 _SPLIT_CONTRACTION = _any(r"\b(?:(\w+n) (t)|(i|you|we|they|he|she|it|that) (m|ve|ll|d|re|s))\b(?!['.-])")
 _SUBJECT = r"(?:i|we|he|she|they|it|my|our|his|her)\b"
-_HARD_BREAK = _any(rf"\s*;\s*|\s+[-–]+\s+|\s*—\s*|\s*\.{{3,}}\s*|,?\s+but\s+(?=(?:now |then )?(?:{_SUBJECT}|the\b))")
+_HARD_BREAK = _any(
+    rf"\s*;\s*|\s+[-–]+\s+|\s*—\s*|\s*\.{{3,}}\s*|,?\s+but\s+(?=(?:now |then )?(?:{_SUBJECT}|the\b))"
+)
 _SOFT_BREAK = _any(
-    rf"(?:,?\s+(?:and|so|because|cause|cuz|plus|although)|,)\s+(?=(?:now |then |also |actually )?(?:i|we|he|she|they)\b)"
+    r"(?:,?\s+(?:and|so|because|cause|cuz|plus|although)|,)\s+(?=(?:now |then |also |actually )?(?:i|we|he|she|they)\b)"
     r"|(?:,?\s+(?:and|so|because)|,)\s+(?=(?:it|(?:my|our|his|her|the)(?: [\w'-]+){1,3}?)(?: (?:is|was|has)\b|'s (?:an?|now|not)\b))"
     r"|\s+(?:lol|haha|btw)\s+|,\s+(?=(?:what|how|where|who|why|which|any|can you|could you|do you|are you|is it|is there)\b)"
 )
@@ -76,7 +88,9 @@ _QUESTION = _any(
     r"^(?:(?:what|where|who|why|how|which|whose)\b|when (?:do|does|did|is|are|was|were|will|should|can)\b|"
     r"(?:do|does|did|is|are|am|was|were|can|could|would|should|shall|will|have|has)(?:n't)? (?:i|you|u|we|he|she|it|they|my|your|the|there)\b)"
 )
-_CONDITION = _any(r"\b(?:if|unless|whether|in case|provided that|as long as|as though|assuming)\b|^(?:had|were|should) (?:i|we)\b|^once\b")
+_CONDITION = _any(
+    r"\b(?:if|unless|whether|in case|provided that|as long as|as though|assuming)\b|^(?:had|were|should) (?:i|we)\b|^once\b"
+)
 _REPORT = _any(
     r"\b(?:sa(?:y|ys|id)|told|tells|claim(?:s|ed)?|thinks|thought|believes|heard|wish(?:es|ed)?|hop(?:e|es|ed|ing)|rumou?rs?|"
     r"according to|pretend(?:s|ed)?|lied|(?:not|n't) (?:true|think|believe|sure)|doubt|maybe|someday|one day)\b"
@@ -87,10 +101,18 @@ def is_english(text: str) -> bool:
     found = words(text)
     foreign = sum(word in FOREIGN_WORDS or not word.isascii() for word in found if word not in STOP_WORDS)
     # "in", "a" and "is" are words of many languages, so they do not count as signs of English.
-    native = sum(word in STOP_WORDS and word not in ("in", "a", "is", "no", "me", "do", "so", "was", "am") for word in found)
-    lower_case_foreign = sum(word in FOREIGN_WORDS for word in re.findall(r"^\w+|\b[a-zà-ÿ]+\b", text.lower()[:1] + text[1:]))
+    native = sum(
+        word in STOP_WORDS and word not in ("in", "a", "is", "no", "me", "do", "so", "was", "am")
+        for word in found
+    )
+    lower_case_foreign = sum(
+        word in FOREIGN_WORDS for word in re.findall(r"^\w+|\b[a-zà-ÿ]+\b", text.lower()[:1] + text[1:])
+    )
     latin = sum(c < "\u0250" for c in text) * 2 >= len(text)
-    return latin and (foreign <= native or (lower_case_foreign < 2 and (native > 0 or " is " in text or not lower_case_foreign)))
+    return latin and (
+        foreign <= native
+        or (lower_case_foreign < 2 and (native > 0 or " is " in text or not lower_case_foreign))
+    )
 
 
 def is_role_play(text: str, *, already: bool) -> bool:
@@ -133,7 +155,9 @@ def segments(text: str) -> list[Segment]:
             carried = cue if cue is not Cue.NONE else carried
             if clause:
                 found.append(Segment(clause, span, carried))
-        if len(found) > before or carried is not Cue.CORRECTION:  # "I was wrong." speaks for the next sentence
+        if (
+            len(found) > before or carried is not Cue.CORRECTION
+        ):  # "I was wrong." speaks for the next sentence
             carried = Cue.NONE
     return found
 

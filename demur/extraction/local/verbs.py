@@ -66,7 +66,9 @@ def known_relations(
             drafts.add(clause, value, predicate, subject)
         elif sense == "negations":
             if not clause.negated:
-                drafts.add(clause, subject, predicate, value, flip=True, text=f"{subject.shown} {said} {value.shown}")
+                drafts.add(
+                    clause, subject, predicate, value, flip=True, text=f"{subject.shown} {said} {value.shown}"
+                )
         else:
             wording = predicate.wording if clause.passive and not predicate.changeable else said
             drafts.add(clause, subject, predicate, value, wording=wording, additive=vague or restricted)
@@ -76,7 +78,9 @@ def known_relations(
 def _fits(predicate: Predicate, sense: Sense, phrase: str, subject: Mention, value: Mention) -> bool:
     if predicate.object_type not in (None, value.term.type):
         return False
-    if predicate.name in _PLACES and (value.head in english.NO_PLACE or value.quality and value.bare.endswith("ly")):
+    if predicate.name in _PLACES and (
+        value.head in english.NO_PLACE or (value.quality and value.bare.endswith("ly"))
+    ):
         return False
     if predicate.name in _PLACES and value.term.kind is TermKind.LITERAL and not value.quality:
         return False
@@ -94,14 +98,23 @@ def _fits(predicate: Predicate, sense: Sense, phrase: str, subject: Mention, val
 
 def _for_subject(drafts: Drafts, predicate: Predicate, subject: Mention, value: Mention) -> Predicate:
     """Things do not live anywhere: an office is located in a place, and a service runs in a region."""
-    thing = not subject.is_person and subject.term.type != "pet" and not (subject.is_named and subject.term.name.replace(" ", "").isalpha())
+    thing = (
+        not subject.is_person
+        and subject.term.type != "pet"
+        and not (subject.is_named and subject.term.name.replace(" ", "").isalpha())
+    )
     if predicate.name in ("lives_in", "located_in") and thing:
         return drafts.ontology.lookup("runs_in" if is_identifier(value.bare) else "located_in")
     return predicate
 
 
 def _transition(
-    drafts: Drafts, clause: Clause, subject: Mention, value: Mention, meanings: Sequence[tuple[Predicate, Sense]], said: str
+    drafts: Drafts,
+    clause: Clause,
+    subject: Mention,
+    value: Mention,
+    meanings: Sequence[tuple[Predicate, Sense]],
+    said: str,
 ) -> None:
     """Add the state that a verb like "moved" begins, or that one like "sold" ends."""
     predicate, sense = meanings[0]
@@ -157,4 +170,11 @@ def open_relation(
         if particular or compound or value.is_named or (value.value and subject.article == "the"):
             if clause.cue is Cue.CHANGE and aspect is Aspect.EVENT:
                 clause = replace(clause, cue=Cue.NONE)
-            drafts.add(clause, subject, predicate, replace(value, shown=value.shown + suffix), wording=wording, aspect=aspect)
+            drafts.add(
+                clause,
+                subject,
+                predicate,
+                replace(value, shown=value.shown + suffix),
+                wording=wording,
+                aspect=aspect,
+            )

@@ -1,0 +1,36 @@
+"""A knowledge-graph memory for AI agents that declines to assert what is in dispute."""
+
+from demur.core.errors import (
+    DemurError,
+    InvalidInputError,
+    ModelError,
+    NotFoundError,
+    PermissionDeniedError,
+    StoreError,
+)
+from demur.core.ontology import EntityType, Ontology, Predicate
+from demur.core.results import Claim, Conflict, Evidence, Hit, Recall, Receipt
+from demur.engine.opening import setup
+from demur.engine.terms import ME
+from demur.memory import Memory
+
+__all__ = [
+    "ME",
+    "Claim",
+    "Conflict",
+    "DemurError",
+    "EntityType",
+    "Evidence",
+    "Hit",
+    "InvalidInputError",
+    "Memory",
+    "ModelError",
+    "NotFoundError",
+    "Ontology",
+    "PermissionDeniedError",
+    "Predicate",
+    "Recall",
+    "Receipt",
+    "StoreError",
+    "setup",
+]

@@ -1,0 +1,58 @@
+"""What a choice between the sides of a conflict means, and where it is recorded."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from demur.core.beliefs import Belief, Dispute
+from demur.core.errors import InvalidInputError
+from demur.core.scopes import breadth
+
+BOTH = "both"
+NEITHER = "neither"
+
+
+def deciding_scope(beliefs: Iterable[Belief]) -> str:
+    """Return the narrowest scope in which all the beliefs are in view. A decision binds only its readers."""
+
+    def order(scope: str) -> tuple[tuple[int, int], str]:
+        return breadth(scope), scope
+
+    return min((max({a.scope for a in belief.assertions}, key=order) for belief in beliefs), key=order)
+
+
+def resolution_fields(dispute: Dispute, keep: object, changed_at: datetime | None) -> dict[str, Any]:
+    """Return the fields of the Resolution that keeps one claim, both or neither."""
+    sides = dispute.sides
+    everyone = tuple(range(len(sides)))
+    winner = next((s for s in sides if keep in (s.id, *(a.id for a in (*s.assertions, *s.retired)))), None)
+    if winner is not None:
+        # A side that clashes only with the losers, such as Germany beside Berlin, is left as it is.
+        rivals = {side for pair in dispute.clashes if winner in pair for side in pair} - {winner}
+        kept: tuple[int, ...] = (sides.index(winner),)
+        dropped = tuple(index for index in everyone if sides[index] in rivals)
+    elif keep in (BOTH, NEITHER):
+        kept, dropped = (everyone, ()) if keep == BOTH else ((), everyone)
+    else:
+        choices = ", ".join(repr(side.id) for side in sides)
+        raise InvalidInputError(
+            f"keep={keep!r} is not a side of this conflict. Use {choices}, 'both' or 'neither'."
+        )
+    if changed_at is not None:
+        if winner is None:
+            raise InvalidInputError("changed_at needs keep= to name the claim that has held since then.")
+        starts = (sides[index].start for index in dropped)
+        if any(start and start.stated and start.at >= changed_at for start in starts):
+            raise InvalidInputError(
+                f"changed_at={changed_at.isoformat()} is before the other side is said to begin."
+            )
+        if winner.end is not None and winner.end.at <= changed_at:
+            raise InvalidInputError(f"changed_at={changed_at.isoformat()} is after the kept claim ends.")
+    return {
+        "conflict": dispute.id,
+        "cause": dispute.cause,
+        "sides": tuple(side.side for side in sides),
+        "kept": kept,
+        "dropped": dropped,
+        "changed_at": changed_at,
+    }

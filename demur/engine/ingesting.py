@@ -1,0 +1,54 @@
+"""ingest(): a file of conversations, committed in batches."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from demur.core.errors import InvalidInputError
+from demur.core.results import Receipt
+from demur.engine.adding import Intake, plan, target
+from demur.engine.session import Session
+from demur.engine.storing import Draft, store
+from demur.extraction.files import read_file
+
+BATCH_TURNS = 256
+
+Progress = Callable[[int, int], None]
+
+
+def as_path(path: object, what: str) -> Path:
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in str(path):
+        raise InvalidInputError(f"{what} must be a path, not {path!r}.")
+    return Path(path).expanduser().resolve()
+
+
+def ingest(session: Session, path: object, scope: str | None, progress: Progress | None) -> Receipt:
+    conversations = read_file(as_path(path, "path"))
+    key = target(session, [message for talk in conversations for message in talk.messages], scope, None)
+    total = sum(len(talk.messages) for talk in conversations)
+    receipts: list[Receipt] = []
+    waiting: list[Draft] = []
+    read = 0
+
+    def commit(keep: int) -> None:
+        while len(waiting) > keep:
+            receipts.append(store(session, key, waiting[:BATCH_TURNS], "ingest"))
+            del waiting[:BATCH_TURNS]
+            if progress is not None:
+                progress(read - len(waiting), total)
+
+    with session.vault.turn(key):
+        for talk in conversations:
+            if talk.name is None:
+                commit(0)  # it is aligned with what is stored, so all before it must be
+            drafts, skipped = plan(
+                session, talk.messages, Intake(key, talk.name or session.principal.session or "")
+            )
+            receipts.append(skipped)
+            waiting += drafts
+            read += len(talk.messages)
+            commit(BATCH_TURNS - 1)
+        commit(0)
+    if progress is not None:
+        progress(total, total)
+    return Receipt.combined(receipts)

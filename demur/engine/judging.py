@@ -1,0 +1,49 @@
+"""Asking a model whether two values are one, and remembering what it said."""
+
+import warnings
+from collections.abc import Callable
+
+from demur.core.errors import ModelError
+from demur.core.ids import keyed_hash
+from demur.core.records import Assertion, Entailment
+from demur.core.wording import sentence
+from demur.engine.vault import Vault
+from demur.models.cross_encoders import infer
+
+Model = Callable[[str, str], Entailment]
+
+MIN_ENTAILMENT = 0.8
+
+
+def entailment_model(first: str, second: str) -> Entailment:
+    """Only entailment is used: the model calls any two different values a contradiction."""
+    entailed = sum(found.entailment >= MIN_ENTAILMENT for found in infer([(first, second), (second, first)]))
+    return (Entailment.DISTINCT, Entailment.REFINES, Entailment.SAME)[entailed]
+
+
+class RecordedJudge:
+    """Answers from the record where it can. Fresh answers gather in `fresh`, for a write to record."""
+
+    def __init__(self, vault: Vault, model: Model) -> None:
+        self._vault = vault
+        self._model = model
+        self.fresh: dict[tuple[str, str], Entailment] = {}  # by scope and pair
+
+    def __call__(self, a: Assertion, b: Assertion) -> Entailment:
+        wording = min(a.wording, b.wording)
+        # A plain name for the subject: the model reads it better than "user_8841", and the answer is reusable.
+        first, second = sorted(sentence("Alex", wording, assertion.object.name) + "." for assertion in (a, b))
+        pair = keyed_hash(self._vault.store.secret, first, second)
+        for scope in sorted({a.scope, b.scope}):
+            if (known := self._vault.ledger(scope).judgements.get(pair)) is not None:
+                return known
+        if (a.scope, pair) not in self.fresh:
+            try:
+                outcome = self._model(first, second)
+            except ModelError as error:
+                warnings.warn(
+                    f"Two values are treated as different, for want of a judge. {error}", stacklevel=2
+                )
+                outcome = Entailment.DISTINCT
+            self.fresh[a.scope, pair] = self.fresh[b.scope, pair] = outcome
+        return self.fresh[a.scope, pair]

@@ -1,0 +1,60 @@
+"""Opening a store with a caller's settings, and fetching models ahead of time."""
+
+from collections.abc import Callable, Sequence
+
+from demur.core.errors import InvalidInputError
+from demur.core.limits import MAX_NAME_CHARS
+from demur.core.ontology import Ontology
+from demur.core.records import BuiltinPolicy
+from demur.core.text import required
+from demur.core.validity import TimeLike
+from demur.engine.ingesting import as_path
+from demur.engine.judging import entailment_model
+from demur.engine.session import Handle, Policy, Settings
+from demur.engine.vault import Vault
+from demur.extraction.base import Extractor
+from demur.extraction.local.extractor import LocalExtractor
+from demur.models import cross_encoders
+from demur.models.embedding import DEFAULT_EMBEDDER, embed
+from demur.models.parser import load_parser
+
+
+def open_handle(
+    path: object,
+    *,
+    extractor: Extractor | str | None,
+    embedder: str | None,
+    ontology: Ontology | None,
+    policies: Sequence[str | Policy] | None,
+    clock: Callable[[], TimeLike] | None,
+) -> Handle:
+    settings = Settings(
+        _extractor(extractor),
+        entailment_model,
+        Ontology() if ontology is None else ontology,
+        [BuiltinPolicy.SELF_UPDATE] if policies is None else policies,
+        clock,
+    )
+    model = None if embedder is None else required(embedder, "embedder", MAX_NAME_CHARS)
+    return Handle(Vault.open(None if path is None else as_path(path, "path"), model), settings)
+
+
+def _extractor(extractor: Extractor | str | None) -> Extractor:
+    if extractor is None:
+        return LocalExtractor()
+    raise InvalidInputError(f"Unknown extractor {extractor!r}.")
+
+
+def setup(progress: Callable[[str], None] | None = None) -> None:
+    """Fetch and try every default model, so that nothing needs the network later."""
+    pair = [("It works.", "It runs.")]
+    steps: dict[str, Callable[[], object]] = {
+        "parser": load_parser,
+        "embedder": lambda: embed(DEFAULT_EMBEDDER, pair[0]),
+        "entailment model": lambda: cross_encoders.infer(pair),
+        "reranker": lambda: cross_encoders.relevance(pair),
+    }
+    for name, step in steps.items():
+        step()
+        if progress is not None:
+            progress(name)

@@ -1,0 +1,125 @@
+"""Beliefs and disputes as the public API shows them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from demur.core import wording
+from demur.core.beliefs import Belief, Dispute, Outlook
+from demur.core.ontology import Ontology
+from demur.core.records import Assertion
+from demur.core.results import Claim, Conflict, Evidence, Resolution
+from demur.core.scopes import breadth, rung_of
+from demur.core.statements import Aspect, Origin
+from demur.core.text import normal
+from demur.core.validity import Window
+from demur.recall import labels
+from demur.recall.gate import Mode, Vantage, Verdict, weigh
+
+_BY_STRENGTH = (Origin.SYSTEM, Origin.USER, Origin.AGENT, Origin.UNTRUSTED)
+
+
+def at_present(now: datetime) -> Vantage:
+    return Vantage(Mode.STRICT, Window.instant(now), now)
+
+
+def origin_of(belief: Belief) -> Origin:
+    return min({assertion.origin for assertion in belief.assertions}, key=_BY_STRENGTH.index)
+
+
+def question(dispute: Dispute, user: str | None) -> str:
+    """Return what to ask in order to settle a conflict. `user` is addressed as "you"."""
+    first = dispute.sides[0]
+    leads = [side.lead for side in dispute.sides]
+    if any(
+        (side.subject, side.lead.predicate) != (first.subject, first.lead.predicate) for side in dispute.sides
+    ):
+        return f"Which is true: {', or '.join(lead.text for lead in leads)}?"
+    stated = [lead for lead in leads if not lead.negated] or leads[:1]
+    values = list({normal(lead.object.name): lead.shown for lead in stated}.values())
+    subject = None if user is not None and first.subject == normal(user) else stated[0].subject_shown
+    return wording.question(subject, stated[0].wording, values)
+
+
+def topic(dispute: Dispute, ontology: Ontology) -> str:
+    """Say what a conflict is about, without naming any side of it."""
+    lead = dispute.sides[0].lead
+    subject, known = lead.subject_shown, ontology.by_name.get(lead.predicate)
+    if len({side.lead.predicate for side in dispute.sides}) > 1 or (
+        lead.wording in ("is", "are", "tends to") and not known
+    ):
+        return subject if lead.single else f"something about {subject}"
+    if known and known.nouns and known.cardinality == "single":
+        return f"{subject}'s {known.nouns[0]}"
+    if lead.wording.startswith("'s "):
+        return subject + lead.wording.rpartition(" ")[0]
+    return f"what {subject} {known.wording if known else lead.wording}"
+
+
+@dataclass(frozen=True, slots=True)
+class Presenter:
+    outlook: Outlook
+    vantage: Vantage
+    user: str | None
+
+    def evidence(self, assertion: Assertion) -> Evidence:
+        revision = self.outlook.ledger(assertion.scope).revision_of(assertion)
+        quote = revision.text[assertion.span[0] : assertion.span[1]]
+        return Evidence(
+            source_id=assertion.source,
+            revision=assertion.revision,
+            quote=quote,
+            speaker=assertion.speaker,
+            at=assertion.at,
+        )
+
+    def claim(self, belief: Belief, verdict: Verdict | None = None) -> Claim:
+        verdict = verdict or weigh(belief, self.outlook, self.vantage)
+        lead, start, end = belief.lead, belief.start, belief.end
+        subject = self.outlook.term_for(belief.subject, lead.subject)
+        scope = max({assertion.scope for assertion in belief.assertions}, key=lambda key: (breadth(key), key))
+        spans = {(a.scope, a.source, a.revision, a.span): a for a in belief.assertions}
+        return Claim(
+            id=belief.id,
+            subject=subject.name,
+            subject_qualifier=subject.qualifier,
+            predicate=lead.predicate,
+            object=self.outlook.term_for(belief.object, lead.object).name,
+            negated=lead.negated,
+            is_event=lead.aspect is Aspect.EVENT,
+            text=lead.text,
+            valid_from=start and start.at,
+            valid_until=end and end.at,
+            valid_from_precision=start and start.precision,
+            valid_until_precision=end and end.precision,
+            valid_from_basis=start and start.basis,
+            valid_until_basis=end and end.basis,
+            recorded_at=min(assertion.recorded_at for assertion in belief.assertions),
+            status=verdict.status,
+            standing=labels.standing(belief),
+            origin=origin_of(belief),
+            scope=rung_of(scope),
+            scope_key=scope,
+            confidence=max(assertion.confidence for assertion in belief.assertions),
+            labels=labels.labels(belief, verdict, self.vantage.now),
+            evidence=[self.evidence(assertion) for assertion in spans.values()],
+        )
+
+    def conflict(self, dispute: Dispute) -> Conflict:
+        resolution = None
+        if settled := dispute.settlement:
+            resolution = Resolution(
+                kept=[belief.id for belief in settled.kept],
+                by=None if settled.policy else settled.by,
+                policy=settled.by if settled.policy else None,
+                reason=settled.reason,
+                at=settled.at,
+                changed_at=settled.changed_at,
+            )
+        return Conflict(
+            id=dispute.id,
+            status=dispute.status,
+            claims=[self.claim(side) for side in dispute.sides],
+            question=question(dispute, self.user),
+            reason=dispute.cause,
+            resolution=resolution,
+        )

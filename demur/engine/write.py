@@ -1,0 +1,159 @@
+"""The one way to change a store: gather records, fold what they touch, and commit one Change."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any, TypeVar
+
+from demur.adjudication.outlook import Beliefs
+from demur.core.beliefs import Belief, ConflictStatus, Dispute
+from demur.core.change import AuditRow, Change, Vectors
+from demur.core.ids import make_id
+from demur.core.records import Assertion, Judgement, Record, Resolution, Revision
+from demur.core.results import Receipt
+from demur.core.statements import STATEMENT_FIELDS, Statement
+from demur.engine import projection
+from demur.engine.choices import deciding_scope, resolution_fields
+from demur.engine.present import Presenter, at_present
+from demur.engine.session import Session
+
+R = TypeVar("R", bound=Record)
+
+
+class Write:
+    """The records that one call adds to one scope. They enter the ledger at once, so that later ones see them."""
+
+    def __init__(self, session: Session, scope: str, action: str) -> None:
+        self.session = session
+        self.scope = scope
+        self.ledger = session.vault.ledger(scope)
+        self.targets: list[str] = []  # the ids that the audit row names
+        self.receipt = Receipt()
+        self.change = Change()
+        self._action = action
+        self._head = self.ledger.head
+        self._judge = session.judge()
+        # Record time never runs backwards within a scope, or what was known then could change.
+        last = self.ledger.records[-1].recorded_at if self.ledger.records else None
+        self.now: datetime = max(filter(None, (session.now(), last)))
+
+    def add(self, kind: type[R], vectors: Vectors | None = None, **values: Any) -> R:
+        record: R = kind(scope=self.scope, seq=self.ledger.head + 1, recorded_at=self.now, **values)  # type: ignore[assignment]
+        self.ledger.append(record)
+        self.change.records.append(record)
+        if vectors is not None:
+            self.change.vectors[self.scope, record.seq] = vectors
+        return record
+
+    def add_assertion(
+        self, revision: Revision, position: int, statement: Statement, vector: Vectors | None
+    ) -> Assertion:
+        return self.add(
+            Assertion,
+            vector,
+            id=make_id("c", self.scope, revision.source, revision.number, position),
+            source=revision.source,
+            revision=revision.number,
+            at=revision.at,
+            speaker=revision.speaker,
+            origin=revision.origin,
+            policies=self.session.settings.builtin_policies,
+            **{name: getattr(statement, name) for name in STATEMENT_FIELDS},
+        )
+
+    def view(self) -> Beliefs:
+        """Return what the writer believes, with the records so far."""
+        return self.session.fold_for(self.scope, self._judge)
+
+    def _earlier(self, beliefs: Beliefs) -> Beliefs:
+        return Beliefs(beliefs.ledgers, self._judge, {self.scope: self._head})
+
+    def _commit(self) -> None:
+        vault = self.session.vault
+        seen, opened = self._consequences()
+        if self._apply_policies(opened):
+            seen, opened = self._consequences()
+        own = vault.beliefs([self.scope], self._judge)
+        before = self._earlier(own)
+        self.change.graph = projection.delta(
+            before, own, projection.touched(before, own, self.change.records)
+        )
+        for (scope, pair), outcome in self._judge.fresh.items():
+            if scope == self.scope:
+                self.add(Judgement, pair=pair, outcome=outcome)
+        presenter = self.presenter()
+        revisions = (record for record in self.change.records if isinstance(record, Revision))
+        receipt = Receipt(
+            sources=list(dict.fromkeys(revision.source for revision in revisions)),
+            claims=[presenter.claim(belief) for belief in seen],
+            conflicts=[presenter.conflict(dispute) for dispute in opened],
+        )
+        author = self.session.principal.author
+        targets = (*receipt.sources, *self.targets)
+        self.change.audit.append(AuditRow(self.now, self.scope, author, self._action, "done", targets))
+        vault.store.commit(self.change)
+        if (index := vault.built_index(self.scope)) is not None:
+            index.extend(
+                self.change.records, {seq: vectors for (_, seq), vectors in self.change.vectors.items()}
+            )
+        self.receipt = receipt
+
+    def presenter(self) -> Presenter:
+        return Presenter(self.view(), at_present(self.now), self.session.principal.user)
+
+    def _consequences(self) -> tuple[list[Belief], list[Dispute]]:
+        """Return the claims that the new assertions made or backed, and the conflicts that opened or grew."""
+        view, records = self.view(), self.change.records
+        before = self._earlier(view)
+        made = (view.belief_of(record) for record in records if isinstance(record, Assertion))
+        affected = projection.touched(before, view, records)
+        slots = dict.fromkeys(map(view.slot_of, affected))
+        disputes = {dispute.id: dispute for slot in slots for dispute in view.fold(slot).disputes}
+        opened = [dispute for dispute in disputes.values() if _is_new(dispute, before)]
+        return list(dict.fromkeys(filter(None, made))), opened
+
+    def _apply_policies(self, opened: Sequence[Dispute]) -> bool:
+        """Offer each new conflict to the user's own policies. What they decide is recorded, never rerun."""
+        policies = [policy for policy in self.session.settings.policies if callable(policy)]
+        count = len(self.change.records)
+        for dispute in opened if policies else ():
+            if dispute.status is not ConflictStatus.OPEN or deciding_scope(dispute.sides) != self.scope:
+                continue
+            if any(side.confirmed for side in dispute.sides):
+                continue  # what a person has confirmed, only a person may overturn
+            conflict = self.presenter().conflict(dispute)
+            for policy in policies:
+                name = getattr(policy, "__name__", type(policy).__name__)
+                try:
+                    if (keep := policy(conflict)) is not None:
+                        self.add(Resolution, by=name, policy=True, **resolution_fields(dispute, keep, None))
+                        break
+                except Exception as error:
+                    warnings.warn(
+                        f"The policy {name!r} failed, so {dispute.id} stays open: {error!r}", stacklevel=2
+                    )
+        return len(self.change.records) > count
+
+
+def _is_new(dispute: Dispute, before: Beliefs) -> bool:
+    for side in dispute.sides:
+        earlier = before.find(side.id)
+        if earlier is None or not any(known.id == dispute.id for known in before.disputes_of(earlier)):
+            return True
+    return False
+
+
+@contextmanager
+def writing(session: Session, scope: str, action: str) -> Iterator[Write]:
+    """Commit what the block adds. If anything fails, nothing of it remains, in the store or in memory."""
+    with session.locked():
+        write = Write(session, scope, action)
+        try:
+            yield write
+            if write.change.records:
+                write._commit()
+        except BaseException:
+            if write.change.records:
+                session.vault.evict(scope)
+            raise

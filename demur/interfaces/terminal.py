@@ -1,0 +1,48 @@
+"""Showing results in a terminal, where stored text must not act as control codes."""
+
+import re
+
+import click
+
+from demur import Claim, Hit, Recall
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: str) -> str:
+    """Put text on one line, with any control character spelled out."""
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], " ".join(text.split()))
+
+
+def dim(text: str) -> str:
+    return click.style(text, dim=True)
+
+
+def interval(claim: Claim) -> str:
+    shown = {"year": 4, "month": 7}
+    start, end = (
+        bound and bound.isoformat()[: shown.get(precision or "day", 10)]
+        for bound, precision in (
+            (claim.valid_from, claim.valid_from_precision),
+            (claim.valid_until, claim.valid_until_precision),
+        )
+    )
+    if end:
+        return f"{start} to {end}" if start else f"until {end}"
+    return f"{'' if claim.is_event else 'since '}{start}" if start else ""
+
+
+def hit_line(hit: Hit) -> str:
+    when = interval(hit.claim) if hit.claim else hit.at.date().isoformat()
+    notes = "; ".join(filter(None, [when, *hit.labels]))
+    text = hit.text if hit.claim else f'{hit.speaker}: "{hit.text}"'
+    citation = f"{f'({notes}) ' if notes else ''}[{', '.join(hit.sources[:3])}]"
+    return f"{hit.kind:9}{plain(text)} {dim(plain(citation))}"
+
+
+def recall_lines(result: Recall) -> list[str]:
+    lines = [
+        f"{click.style('withheld', fg='yellow')} {plain(item.topic)} is in dispute: {plain(item.question)}"
+        for item in result.withheld
+    ]
+    return [*lines, *map(hit_line, result.hits)] or ["Nothing is known about that."]
