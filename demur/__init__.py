@@ -12,6 +12,8 @@ from demur.core.ontology import EntityType, Ontology, Predicate
 from demur.core.results import Claim, Conflict, Evidence, Hit, Recall, Receipt
 from demur.engine.opening import setup
 from demur.engine.terms import ME
+from demur.extraction.llm import LLMExtractor
+from demur.extraction.scripted import ScriptedExtractor
 from demur.memory import Memory
 
 __all__ = [
@@ -23,6 +25,7 @@ __all__ = [
     "Evidence",
     "Hit",
     "InvalidInputError",
+    "LLMExtractor",
     "Memory",
     "ModelError",
     "NotFoundError",
@@ -31,6 +34,7 @@ __all__ = [
     "Predicate",
     "Recall",
     "Receipt",
+    "ScriptedExtractor",
     "StoreError",
     "setup",
 ]

@@ -7,17 +7,19 @@ from typing import Any, Self
 
 from demur.core.beliefs import ConflictStatus
 from demur.core.ontology import Ontology
-from demur.core.results import Claim, Conflict, Recall, Receipt, Source, Why
+from demur.core.results import Claim, Conflict, Consolidated, Profile, Recall, Receipt, Source, Why
 from demur.core.scopes import Principal
 from demur.core.validity import TimeLike
 from demur.engine import (
     adding,
     answering,
+    consolidating,
     correcting,
     deciding,
     ingesting,
     merging,
     pending,
+    profiling,
     reading,
     recalling,
     remembering,
@@ -167,6 +169,13 @@ class Memory:
         """Extract again from every stored turn that still awaits it."""
         return pending.retry_failed(self._session)
 
+    def consolidate(self, *, limit: int | None = None) -> Consolidated:
+        """Retry failures, merge duplicates and file suspected conflicts, for what is new since the last run.
+
+        `limit` bounds the turns examined; the next call goes on from there.
+        """
+        return consolidating.consolidate(self._session, limit)
+
     # Reading
 
     def recall(
@@ -195,6 +204,10 @@ class Memory:
             filters=recalling.make_filters(exclude, said_after, said_before),
             rerank=rerank,
         )
+
+    def profile(self, *, limit: int = 20, max_tokens: int | None = None) -> Profile:
+        """Return the most important undisputed facts about the user, in an order that does not shift."""
+        return profiling.profile(self._session, limit, max_tokens)
 
     def claims(
         self,

@@ -90,8 +90,8 @@ def relate(old: Belief, new: Belief, said: Assertion, judge: Judge) -> Relation:
 
 
 def _recounts(first: Value, second: Value) -> bool:
-    counted = bool(first.count and second.count) and not (first.date or second.date)
-    return counted and first.count != second.count and first.stems[1:] == second.stems[1:]
+    counted = bool(first.amount and second.amount) and not (first.date or second.date)
+    return counted and first.amount != second.amount and first.stems[1:] == second.stems[1:]
 
 
 def _relate_values(a: Assertion, b: Assertion, first: Value, second: Value, judge: Judge) -> Relation:

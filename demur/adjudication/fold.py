@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from datetime import datetime
+
 import networkx as nx
 
 from demur.adjudication import intervals
@@ -170,7 +172,7 @@ def _disputes(timeline: Timeline, rulings: Rulings, by_assertion: dict[str, Beli
     def persists(pair: Pair) -> bool:
         return pair[0].window.overlaps(pair[1].window) and all(b.fate is Status.ACTIVE for b in pair)
 
-    def recency(pair: Pair) -> list[object]:
+    def recency(pair: Pair) -> list[tuple[datetime, str, int]]:
         return sorted((min(a.recording for a in (*b.assertions, *b.retired)) for b in pair), reverse=True)
 
     for loser, winner, cause, policy in timeline.settled:

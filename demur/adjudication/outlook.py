@@ -10,7 +10,7 @@ from demur.adjudication.identity import Identity
 from demur.adjudication.rulings import latest_verdicts
 from demur.core.beliefs import Belief, Cause, ConflictStatus, Dispute, Status
 from demur.core.ledger import ALIAS, Ledger, Shelf, short_forms
-from demur.core.records import Assertion, Decision, Merge, Record, Resolution, Revision, Suspicion
+from demur.core.records import Assertion, Decision, Mark, Merge, Record, Resolution, Revision, Suspicion
 from demur.core.statements import Term
 from demur.core.values import analyse
 
@@ -236,6 +236,16 @@ class Beliefs:
             if assertion.seq <= self.cap(ledger.scope)
         )
         return [belief for slot in slots for belief in self.fold(slot).beliefs]
+
+    def marked(self) -> list[Belief]:
+        marks = (
+            d
+            for ledger in self.ledgers
+            for found in ledger.decisions.values()
+            for d in found
+            if isinstance(d, Mark)
+        )
+        return list(dict.fromkeys(filter(None, (self.find(mark.sides[0][0]) for mark in marks))))
 
     def all_disputes(self) -> list[Dispute]:
         return list({d.id: d for belief in self.everything() for d in self.disputes_of(belief)}.values())

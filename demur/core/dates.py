@@ -5,7 +5,7 @@ month first unless that is impossible, or they are written with dots. Seasons ar
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from dateutil import parser
 from dateutil.easter import easter
-from dateutil.relativedelta import MO, SU, TH, relativedelta, weekdays
+from dateutil.relativedelta import FR, MO, SU, TH, relativedelta, weekday
 
 from demur.core.lexicon import MONTHS, NUMBER_WORDS
 from demur.core.validity import Bound, Precision
@@ -71,7 +71,16 @@ _HOLIDAYS = {
     "memorial day": relativedelta(month=5, day=31, weekday=MO(-1)),
     "mother's day": relativedelta(month=5, day=1, weekday=SU(2)),
     "father's day": relativedelta(month=6, day=1, weekday=SU(3)),
+    "black friday": relativedelta(month=11, day=23, weekday=FR(1)),
+    "boxing day": relativedelta(month=12, day=26),
+    "veterans day": relativedelta(month=11, day=11),
+    "earth day": relativedelta(month=4, day=22),
+    "may day": relativedelta(month=5, day=1),
+    "workers' day": relativedelta(month=5, day=1),
+    "women's day": relativedelta(month=3, day=8),
+    "juneteenth": relativedelta(month=6, day=19),
 }
+_AFTER_EASTER = {"easter monday": 1, "easter": 0, "good friday": -2}
 _DAYS_AWAY = {"yesterday": -1, "last night": -1, "tomorrow": 1, "overmorrow": 2}
 _NUMBERS = NUMBER_WORDS | _ORDINALS
 
@@ -83,10 +92,14 @@ _MONTH = rf"(?:{'|'.join(MONTHS)}|(?:sept|{'|'.join(name[:3] for name in MONTHS)
 _WEEKDAY = rf"(?:{'|'.join(_WEEKDAYS)}|(?:tues|weds|thurs?|mon|tue|wed|thu|fri)\.?)(?![a-z])"
 _ANY_WEEKDAY = rf"(?:{_WEEKDAY}|(?:sat|sun)\b\.?)"
 _DAY = rf"(?:[0-3]?\d(?: ?(?:st|nd|rd|th))?(?![\d:%])|(?:(?:twenty|thirty)[ -])?(?:{_SPELLED}))"
-_YEAR = r"(?:1[89]|2[01])\d\d(?!\d)"
+_YEAR = r"(?:1[5-9]|2[01])\d\d(?!\d)"
+_UNITS = "|".join(word for word, value in NUMBER_WORDS.items() if value < 10)
+_BELOW_100 = rf"(?:(?:\w+ty)[ -])?(?:{_CARDINAL})"
+_SPELLED_YEAR = rf"(?:(?P<century>\w+teen|twenty(?! (?:{_UNITS})\b))(?: hundred)?|two thousand)(?: and| oh)? (?P<rest>{_BELOW_100})\b"
+_ANY_SPELLED_YEAR = re.sub(r"\?P<\w+>", "?:", _SPELLED_YEAR)
 _SHIFT = r"(?:last|this past|the past|past|previous|the previous|this coming|coming|next|this|following)"
 _GAP = r"(?: ?[,/.-] ?| )"
-_OF_YEAR = rf"(?:(?:{_GAP}| of | in )(?:{_YEAR}|{_SHIFT} year|'\d\d))"
+_OF_YEAR = rf"(?:(?:{_GAP}| of | in )(?:{_YEAR}|{_ANY_SPELLED_YEAR}|{_SHIFT} year|'\d\d|(?<=of )\d\d\b))"
 _NAMED_DAY = r"(?:today|tonight|yesterday|tomorrow|last night|this (?:morning|afternoon|evening))"
 _LEAD = re.compile(
     r"(?:\b(?P<word>ever since|since|as of|starting(?: from| in| on)?|from|between|up until|until|till|through|"
@@ -94,6 +107,7 @@ _LEAD = re.compile(
     r"(?P<part>(?:the )?(?:early|late|mid|beginning of|start of|end of|middle of)[ -])?(?:the )?$",
     re.IGNORECASE,
 )
+_OFFSET = re.compile(rf"\b(?:(?P<count>{_COUNT})|the) (?P<unit>{_UNIT}) (?P<side>before|after) (?:the )?$")
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(("ever since", "since", "as of", "from", "between", "starting"), "since"),
     **dict.fromkeys(("up until", "until", "till", "through"), "until"),
@@ -152,7 +166,9 @@ def _yearly(text: str, today: datetime, lean: int, build: Callable[[int], Period
     """Resolve something that comes every year, by the year that the text gives or else by nearness."""
     if year := re.search(_YEAR, text):
         return build(int(year[0]))
-    if short := re.search(r"'(\d\d)\b", text):
+    if spelled := re.search(rf" {_SPELLED_YEAR}$", text):
+        return build(_count(spelled["century"] or "twenty") * 100 + _count(spelled["rest"]))
+    if short := re.search(r"(?:'| of )(\d\d)$", text):
         return build(today.year - (today.year - int(short[1])) % 100)
     if shift := re.search(rf"({_SHIFT}) year\b(?!')", text):
         return build(today.year + _step(shift[1]))
@@ -178,9 +194,13 @@ def _calendar(match: re.Match[str], today: datetime, lean: int) -> Period:
     digits = re.sub(rf"\b(?:(?:twenty|thirty)[ -])?(?:{_SPELLED})\b", lambda m: str(_count(m[0])), bare)
     digits = re.sub(r"(?<=\d) ?(?:st|nd|rd|th)\b|\b(?:the|of|day)\b", " ", digits)
     dotted = bool(re.fullmatch(r"\d\d?\.\d\d?\.\d+", digits))
+    digits = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", digits)
     digits = " ".join(re.findall(r"\d+|[a-z]+", digits))
     if len(digits.split()) == 3:
-        return _day(parser.parse(digits, default=today, dayfirst=dotted))
+        day = parser.parse(digits, default=today, dayfirst=dotted)
+        if lean < 0 and day.year > today.year and not re.search(_YEAR, digits):
+            day -= relativedelta(years=100)  # "12/3/45", of something that has happened
+        return _day(day)
     first, second = digits.split()
     if not first.isdigit() or (second.isdigit() and int(first) <= 12):
         first, second = second, first
@@ -201,8 +221,9 @@ def _season(match: re.Match[str], today: datetime, lean: int) -> Period:
 
 def _holiday(match: re.Match[str], today: datetime, lean: int) -> Period:
     def build(year: int) -> Period:
-        if match["name"] == "easter":
-            return _day(today.replace(year, easter(year).month, easter(year).day))
+        if match["name"] in _AFTER_EASTER:
+            sunday = today.replace(year, easter(year).month, easter(year).day)
+            return _day(sunday + timedelta(_AFTER_EASTER[match["name"]]))
         names = {name.replace("'", ""): offset for name, offset in _HOLIDAYS.items()}
         return _day(today.replace(year, 1, 1) + names[match["name"].replace("'", "")])
 
@@ -210,10 +231,12 @@ def _holiday(match: re.Match[str], today: datetime, lean: int) -> Period:
 
 
 def _day_of_week(match: re.Match[str], today: datetime, lean: int) -> Period:
-    day, step = weekdays[_weekday(match["day"])], _step(match["shift"])
+    day, step = weekday(_weekday(match["day"])), _step(match["shift"])
     if week := match["week"] or match["week_after"]:
         return _day(today + relativedelta(weekday=MO(-1)) + relativedelta(weeks=_step(week), weekday=day))
     direction = step or lean
+    if match["shift"] in ("last", "previous") and (today - timedelta(1)).weekday() == day.weekday:
+        return _day(today - timedelta(8))  # the nearer one would have been "yesterday"
     return _day(
         today + relativedelta(days=0 if match["shift"] == "this" else direction, weekday=day(direction))
     )
@@ -251,10 +274,17 @@ def _named_day(match: re.Match[str], today: datetime, lean: int) -> Period:
     )
 
 
+def _ago(match: re.Match[str], today: datetime, lean: int) -> Period:
+    period = _day(today)
+    for count, unit in re.findall(rf"\b({_COUNT}) ({_UNIT})", match[0]):
+        period = _moved(period.start, -_count(count), unit)
+    return period
+
+
 @cache
 def _rules() -> list[tuple[re.Pattern[str], Resolver, bool]]:
     """Return each pattern, its resolver, and whether it counts only after a preposition."""
-    numeric = rf"{_YEAR}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]{_YEAR}|\d\d?/\d\d?/\d\d"
+    numeric = rf"{_YEAR}[-/. ][01]?\d[-/. ][0-3]?\d|(?:19|20)\d\d[01]\d[0-3]\d|\d\d?[-/.]\d\d?[-/.]{_YEAR}|\d\d?/\d\d?/\d\d"
     spelled = (
         rf"(?:{_MONTH}{_GAP}?(?:the )?{_DAY}|{_DAY}(?:(?: day)? of |{_GAP})?{_MONTH})(?:{_OF_YEAR}|[-/]\d\d\b)?"
         rf"|{_YEAR}{_GAP}{_MONTH}{_GAP}{_DAY}"
@@ -264,9 +294,9 @@ def _rules() -> list[tuple[re.Pattern[str], Resolver, bool]]:
     rules: list[tuple[str, Resolver, bool]] = [
         (rf"(?:{weekday_first})?(?P<date>{numeric}|{spelled})", _calendar, False),
         (rf"{weekday_first}(?P<date>\d\d?[-/.]\d\d?)", _calendar, False),
-        (r"(?P<date>\d\d?/\d\d?)", _calendar, True),
+        (rf"(?:{_SHIFT} )?(?P<date>\d\d?/\d\d?)", _calendar, True),
         (
-            rf"(?:{_SHIFT} )?(?P<name>{holidays}|easter)(?: day| sunday)?{_OF_YEAR}?(?! [a-z]+s\b)",
+            rf"(?:{_SHIFT} )?(?P<name>{holidays}|{'|'.join(_AFTER_EASTER)})(?: day| sunday)?{_OF_YEAR}?(?! [a-z]+s\b)",
             _holiday,
             True,
         ),
@@ -279,7 +309,7 @@ def _rules() -> list[tuple[re.Pattern[str], Resolver, bool]]:
             False,
         ),
         (
-            rf"(?:(?P<day>{_WEEKDAY}),? (?:the )?|the (?=\d\d? ?(?:st|nd|rd|th)\b(?! (?!of|and|at|in|to)[a-z])))"
+            rf"(?:(?P<day>{_WEEKDAY}|(?:sat|sun)(?= \d+[a-z]{{2}})),? (?:the )?|(?:the |(?<=on ))(?=\d\d? ?(?:st|nd|rd|th)\b(?! (?!of {_SHIFT} month|and|at|in|to)[a-z])))"
             rf"(?P<number>[0-3]?\d(?: ?(?:st|nd|rd|th))?)(?![\d:]| ?[ap]\.?m)(?: of (?P<shift>{_SHIFT}) month)?",
             _day_of_month,
             False,
@@ -296,8 +326,8 @@ def _rules() -> list[tuple[re.Pattern[str], Resolver, bool]]:
             False,
         ),
         (
-            rf"(?:about |around |almost |nearly )?(?P<count>{_COUNT}) (?P<unit>{_UNIT}) (?:ago|back|earlier)",
-            lambda m, today, _: _moved(today, -_count(m["count"]), m["unit"]),
+            rf"(?:about |around |almost |nearly )?(?:{_COUNT} {_UNIT},? (?:and )?){{1,3}}(?:ago|back|earlier)",
+            _ago,
             False,
         ),
         (
@@ -328,12 +358,12 @@ def _rules() -> list[tuple[re.Pattern[str], Resolver, bool]]:
             True,
         ),
     ]
-    edge = r"(?<![\w$€£#/:.-])(?:{})(?![\w%/]|[.:,]\d|-[a-z])"
+    edge = r"(?<![\w$€£#/.-])(?<!\d:)(?<![$€£] )(?:{})(?![\w%/]|[.:,]\d|-[a-z])"
     return [(re.compile(edge.format(pattern)), resolve, guarded) for pattern, resolve, guarded in rules]
 
 
 _MAYBE_DATED = re.compile(
-    rf"\d|day|night|week|month|year|decade|morning|noon|evening|tomorrow|christmas|easter|hallow|thanksg|valentine"
+    rf"\d|day|night|week|month|year|decade|morning|noon|evening|tomorrow|christmas|juneteenth|easter|hallow|thanksg|valentine"
     rf"|\b(?:{_MONTH}|{_WEEKDAY}|{'|'.join(_SEASONS)})"
 )
 
@@ -346,7 +376,7 @@ def find_dates(text: str, said: datetime) -> list[DateMention]:
     lower = re.sub(rf"({_YEAR})[-–](?={_YEAR})", r"\1 ", lower)
     today = said.replace(hour=0, minute=0, second=0, microsecond=0)
     found: list[DateMention] = []
-    matches = ((m, order, rule) for order, rule in enumerate(_rules()) for m in rule[0].finditer(lower))
+    matches = ((m, order, rule) for order, rule in enumerate(_rules()) for m in _overlapping(rule[0], lower))
     for match, _, (_, resolve, guarded) in sorted(matches, key=lambda m: (m[0].start(), -m[0].end(), m[1])):
         after = found[-1].end if found else 0
         if match.start() < after:
@@ -357,7 +387,8 @@ def find_dates(text: str, said: datetime) -> list[DateMention]:
         continues = (
             joiner in ("to", "and", "-", "–", "", "until", "till", "through") and found[-1].role == "since"
         )
-        if guarded and not (continues or _is_time_phrase(match, word, text)):
+        listed = "/" in match[0] and (joiner in (",", "or", "and") or match[0] == lower.strip(" .!?"))
+        if guarded and not (continues or listed or _is_time_phrase(match, word, text)):
             continue
         try:
             past, future = resolve(match, today, -1), resolve(match, today, 1)
@@ -370,13 +401,27 @@ def find_dates(text: str, said: datetime) -> list[DateMention]:
             "for" if match[0].startswith("for ") else _ROLES.get(word.split(" ")[0], _ROLES.get(word, "on"))
         )
         start = lead.start() if lead else match.start()
+        if offset := _OFFSET.search(lower, after, match.start()):  # "two weeks before 13 May"
+            count = _count(offset["count"] or "1") * (-1 if offset["side"] == "before" else 1)
+            past, future = (_moved(period.start, count, offset["unit"]) for period in (past, future))
+            role, start = "on", offset.start()
         found.append(DateMention(start, match.end(), text[match.start() : match.end()], role, past, future))
     return found
 
 
+def _overlapping(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """Yield matches at every start, since an earlier, longer one may lose its opening to another phrase."""
+    position = 0
+    while match := pattern.search(text, position):
+        yield match
+        position = match.start() + 1
+
+
 def _is_time_phrase(match: re.Match[str], preposition: str, text: str) -> bool:
     """Tell "in May" and "since 2019" from "May lives here", "for April" and "in 2000 pieces"."""
-    if re.match(_SHIFT, match[0]):
+    if re.match(_SHIFT, match[0]) or (
+        "name" in match.groupdict() and re.search(r"day\b|teenth|\d", match[0])
+    ):
         return True
     if match[0][0].isdigit() and re.match(
         r" (?!was\b|as\b|is\b)[a-z]{2,}s\b| [A-Z][a-z]+ (?:St|Ave|Road|Rd)", text[match.end() :]

@@ -218,6 +218,32 @@ class Recall(Result):
         return self._explanation
 
 
+class Profile(Result):
+    """The facts to keep in every prompt. `facts` is keyed by predicate; `str()` gives the block."""
+
+    facts: dict[str, list[Claim]]
+    context: str
+
+    def __getitem__(self, key: str) -> list[Claim]:
+        return self.facts[key]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.facts
+
+    def __str__(self) -> str:
+        return self.context
+
+
+class Consolidated(Result):
+    """What an offline pass did. `remaining` counts the turns that a `limit` left for the next."""
+
+    examined: int
+    remaining: int
+    merged: int
+    conflicts: list[Conflict]
+    retried: Receipt
+
+
 class SourceRevision(Result):
     revision: int
     text: str

@@ -20,7 +20,7 @@ class Value(NamedTuple):
 
     stems: tuple[str, ...]
     numbers: tuple[str, ...]  # every word that has a digit
-    count: str  # the number in front of a counted thing, as in "two dogs"
+    amount: str  # the number in front of a counted thing, as in "two dogs"
     family: str  # many-valued claims can only meet within one family
     side: int | None  # which of two opposite states this is
     date: tuple[int | None, ...] | None  # year, month and day, as far as they are given
@@ -83,3 +83,9 @@ def initials(name: str) -> str:
 
 def abbreviates(short: str, long: str) -> bool:
     return normal(short).replace(".", "") == initials(long) and short.isupper()
+
+
+def is_literal(text: str) -> bool:
+    """Tell an amount or a date from a name."""
+    amount = re.fullmatch(r"[-+]?[$€£¥]?\d[\d.,:]*(?: ?[%a-z]{1,12})?", text)
+    return bool(amount or (analyse(text).date and not text.isalpha()))

@@ -22,7 +22,7 @@ def third_person(verb: str) -> str:
 def _with_auxiliary(wording: str) -> tuple[str, str] | None:
     """Split "lives in" into "does" and "live in". Return None if the verb's form is not known."""
     verb, _, rest = wording.partition(" ")
-    if verb in _AUXILIARIES:
+    if verb in _AUXILIARIES or wording.startswith("has been "):
         return verb, rest
     if not verb.endswith("s"):
         return None
@@ -64,7 +64,10 @@ def question(subject: str | None, wording: str, values: Sequence[str]) -> str:
     if split is None:
         opening, rest = f"Is it true that {subject or 'you'}", wording
     elif subject is None:
-        opening, rest = _AUXILIARIES.get(split[0], "do").capitalize() + " you", split[1]
+        opening, rest = (
+            _AUXILIARIES.get(split[0], "have" if split[0] == "has" else "do").capitalize() + " you",
+            split[1],
+        )
     else:
         opening, rest = f"{split[0].capitalize()} {subject}", split[1]
     if len(values) == 1:

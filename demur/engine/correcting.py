@@ -55,11 +55,10 @@ def correct(session: Session, claim_id: object, value: object, evidence: object,
                 raise InvalidInputError(
                     f"The claim {belief.id!r} is {belief.fate.value}, so there is nothing to correct."
                 )
-            if (
-                made
-                and not personal
-                and any(a.origin is Origin.USER or outlook.find(a.id).confirmed for a in made)
-            ):  # type: ignore[union-attr]
+            approved = any(found.confirmed for found in map(outlook.belief_of, made) if found)
+            if not personal and (
+                approved or any(said.origin in (Origin.USER, Origin.SYSTEM) for said in made)
+            ):
                 source = make_id(
                     "fix", belief.id, ledger.head
                 )  # an agent never overwrites a person's correction

@@ -110,7 +110,7 @@ def reopen(session: Session, conflict_id: object, reason: object, *, expected: C
     """Open a resolved conflict again, or confirm a suspected one."""
     action, why = "reopen" if expected is ConflictStatus.RESOLVED else "confirm", reason_text(reason)
     with session.reading() as reader:
-        outlook, dispute = reader.conflict(conflict_id)
+        _, dispute = reader.conflict(conflict_id)
         scope = deciding_scope(dispute.sides)
         session.principal.check_decide(scope, action)
         if dispute.status not in (expected, ConflictStatus.OPEN):

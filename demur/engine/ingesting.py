@@ -11,7 +11,7 @@ from demur.engine.session import Session
 from demur.engine.storing import Draft, store
 from demur.extraction.files import read_file
 
-BATCH_TURNS = 256
+BATCH_TURNS = 500
 
 Progress = Callable[[int, int], None]
 

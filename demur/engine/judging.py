@@ -21,6 +21,11 @@ def entailment_model(first: str, second: str) -> Entailment:
     return (Entailment.DISTINCT, Entailment.REFINES, Entailment.SAME)[entailed]
 
 
+def for_the_model(assertion: Assertion, wording: str) -> str:
+    """Word a claim under a plain name, which a model reads better than "user_8841"."""
+    return sentence("Alex", wording, assertion.shown) + "."
+
+
 class RecordedJudge:
     """Answers from the record where it can. Fresh answers gather in `fresh`, for a write to record."""
 
@@ -31,8 +36,7 @@ class RecordedJudge:
 
     def __call__(self, a: Assertion, b: Assertion) -> Entailment:
         wording = min(a.wording, b.wording)
-        # A plain name for the subject: the model reads it better than "user_8841", and the answer is reusable.
-        first, second = sorted(sentence("Alex", wording, assertion.object.name) + "." for assertion in (a, b))
+        first, second = sorted(for_the_model(assertion, wording) for assertion in (a, b))
         pair = keyed_hash(self._vault.store.secret, first, second)
         for scope in sorted({a.scope, b.scope}):
             if (known := self._vault.ledger(scope).judgements.get(pair)) is not None:

@@ -13,7 +13,9 @@ from demur.engine.judging import entailment_model
 from demur.engine.session import Handle, Policy, Settings
 from demur.engine.vault import Vault
 from demur.extraction.base import Extractor
+from demur.extraction.llm import LLMExtractor
 from demur.extraction.local.extractor import LocalExtractor
+from demur.extraction.scripted import ScriptedExtractor
 from demur.models import cross_encoders
 from demur.models.embedding import DEFAULT_EMBEDDER, embed
 from demur.models.parser import load_parser
@@ -28,9 +30,10 @@ def open_handle(
     policies: Sequence[str | Policy] | None,
     clock: Callable[[], TimeLike] | None,
 ) -> Handle:
+    reader = _extractor(extractor)
     settings = Settings(
-        _extractor(extractor),
-        entailment_model,
+        reader,
+        reader.judge if isinstance(reader, LLMExtractor) and reader.judges else entailment_model,
         Ontology() if ontology is None else ontology,
         [BuiltinPolicy.SELF_UPDATE] if policies is None else policies,
         clock,
@@ -42,7 +45,13 @@ def open_handle(
 def _extractor(extractor: Extractor | str | None) -> Extractor:
     if extractor is None:
         return LocalExtractor()
-    raise InvalidInputError(f"Unknown extractor {extractor!r}.")
+    if isinstance(extractor, str):
+        return LLMExtractor(extractor)
+    if not isinstance(extractor, LLMExtractor | ScriptedExtractor):
+        raise InvalidInputError(
+            f"extractor must be a model's name, an LLMExtractor or a ScriptedExtractor, not {type(extractor).__name__}."
+        )
+    return extractor
 
 
 def setup(progress: Callable[[str], None] | None = None) -> None:

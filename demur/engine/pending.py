@@ -28,6 +28,4 @@ def extract_pending(session: Session, scope: str, sources: Sequence[str] | None 
 
 
 def retry_failed(session: Session) -> Receipt:
-    with session.locked():
-        scopes = [scope for scope in session.scopes() if session.principal.may_write(scope)]
-    return Receipt.combined([extract_pending(session, scope) for scope in scopes])
+    return Receipt.combined([extract_pending(session, scope) for scope in session.writable_scopes()])

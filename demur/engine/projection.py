@@ -114,7 +114,10 @@ def _stored_status(belief: Belief, disputes: Sequence[Dispute]) -> Status:
 
 def _draw_claim(drawn: Picture, beliefs: Beliefs, belief: Belief, disputes: Sequence[Dispute]) -> None:
     lead, start, end = belief.lead, belief.start, belief.end
-    bounds: dict[str, datetime | None] = {"validFrom": start and start.at, "validUntil": end and end.at}
+    bounds: dict[str, datetime | None] = {
+        "validFrom": start.at if start else None,
+        "validUntil": end.at if end else None,
+    }
     subject, value = (
         beliefs.term_for(belief.subject, lead.subject),
         beliefs.term_for(belief.object, lead.object),
@@ -132,10 +135,10 @@ def _draw_claim(drawn: Picture, beliefs: Beliefs, belief: Belief, disputes: Sequ
         "standing": standing(belief),
         "origin": origin_of(belief),
         "confidence": max(assertion.confidence for assertion in belief.assertions),
-        "validFromPrecision": start and start.precision,
-        "validUntilPrecision": end and end.precision,
-        "validFromBasis": start and start.basis,
-        "validUntilBasis": end and end.basis,
+        "validFromPrecision": start.precision if start else None,
+        "validUntilPrecision": end.precision if end else None,
+        "validFromBasis": start.basis if start else None,
+        "validUntilBasis": end.basis if end else None,
         "recordedAt": min(assertion.recorded_at for assertion in belief.assertions),
     }
     supported = [("SUPPORTED_BY", belief.id)]

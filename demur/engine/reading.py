@@ -91,7 +91,7 @@ def why(session: Session, claim_id: object) -> Why:
             claim=claim,
             evidence=claim.evidence,
             former_evidence=[presenter.evidence(assertion) for assertion in belief.retired],
-            ended_by=ended_by and presenter.evidence(ended_by),
+            ended_by=presenter.evidence(ended_by) if ended_by else None,
             conflicts=[presenter.conflict(dispute) for dispute in outlook.disputes_of(belief)],
             decisions=[
                 DecisionNote(

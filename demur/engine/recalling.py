@@ -70,7 +70,7 @@ def recall(
         if when is None:
             vantage = _steered(vantage, query, reader)
         vector = embed(model, [query.spoken])[0]
-        partitions = _partitions(session, reader, len(vector))
+        partitions = _partitions(session, reader)
         probe = make_probe(query, vector, baseline(model), partitions)
 
         def embed_one(passage: str) -> Vectors:
@@ -119,11 +119,11 @@ def _has_spoken(reader: Reader, name: str) -> bool:
     )
 
 
-def _partitions(session: Session, reader: Reader, width: int) -> list[Partition]:
+def _partitions(session: Session, reader: Reader) -> list[Partition]:
     partitions = []
     for outlook in reader.outlooks:
         for ledger in outlook.ledgers:
-            index = session.vault.index(ledger.scope, width)
+            index = session.vault.index(ledger.scope)
             if size := index.size(outlook.cap(ledger.scope)):
                 partitions.append(Partition(ledger.scope, index, outlook, size))
     return partitions

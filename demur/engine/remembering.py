@@ -106,8 +106,8 @@ def _statement(session: Session, fact: Fact) -> Statement:
         text=sentence(about.name, wording, what.name, negated=bool(fact.negated)),
         negated=bool(fact.negated),
         cue=Cue.CHANGE if start and not end else Cue.NONE,  # to give a start is to announce one
-        valid_from=start and Bound(start),
-        valid_until=end and Bound(end),
+        valid_from=Bound(start) if start else None,
+        valid_until=Bound(end) if end else None,
         single=single,
         changeable=predicate.changeable,
     )

@@ -132,6 +132,10 @@ class Session:
         ordered = [*principal.ladder, *sorted(beyond, key=lambda scope: (breadth(scope), scope))]
         return [scope for scope in dict.fromkeys(ordered) if self.vault.has(scope)]
 
+    def writable_scopes(self) -> list[str]:
+        with self.locked():
+            return [scope for scope in self.scopes() if self.principal.may_write(scope)]
+
     def fold_for(self, scope: str, judge: RecordedJudge) -> Beliefs:
         """Return the fold in which this principal sees a scope."""
         ladder = self.principal.ladder

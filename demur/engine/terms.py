@@ -8,7 +8,7 @@ from demur.core.errors import InvalidInputError
 from demur.core.limits import MAX_VALUE_CHARS
 from demur.core.statements import Term, TermKind
 from demur.core.text import normal, required
-from demur.core.values import analyse
+from demur.core.values import is_literal
 from demur.engine.session import Session
 
 _QUALIFIED = re.compile(r"(.+) \((.+'s .+)\)")
@@ -41,8 +41,6 @@ def term_of(session: Session, value: object, what: str, *, common: bool = False)
         return Term(declared[0], type=declared[1])
     if qualified := _QUALIFIED.fullmatch(text):
         return Term(qualified[1], qualifier=qualified[2])
-    if re.fullmatch(r"[-+]?[$€£¥]?\d[\d.,:]*(?: ?[%a-z]{1,12})?", text) or (
-        analyse(text).date and not text.isalpha()
-    ):
+    if is_literal(text):
         return Term(text, TermKind.LITERAL)
     return Term(text, TermKind.DESCRIPTION if common and text.islower() else TermKind.NAME)

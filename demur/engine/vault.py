@@ -13,7 +13,7 @@ from demur.adjudication.outlook import Beliefs
 from demur.core.errors import StoreError
 from demur.core.ledger import Ledger
 from demur.graph.store import Store
-from demur.models.embedding import DEFAULT_EMBEDDER
+from demur.models.embedding import DEFAULT_EMBEDDER, width
 from demur.recall.index import ScopeIndex
 
 IDLE_SECONDS = 600
@@ -97,10 +97,10 @@ class Vault:
     def ledger(self, scope: str) -> Ledger:
         return self._fetch(scope).ledger
 
-    def index(self, scope: str, width: int) -> ScopeIndex:
+    def index(self, scope: str) -> ScopeIndex:
         resident = self._fetch(scope)
         if resident.index is None:
-            index = ScopeIndex(width, room=len(resident.ledger.sources) * 9 // 8)
+            index = ScopeIndex(width(self.store.embedder), room=len(resident.ledger.sources) * 9 // 8)
             index.extend(resident.ledger.records, dict(self.store.vectors(scope)))
             resident.index = index
         return resident.index

@@ -38,8 +38,8 @@ class Write:
         last = self.ledger.records[-1].recorded_at if self.ledger.records else None
         self.now: datetime = max(filter(None, (session.now(), last)))
 
-    def add(self, kind: type[R], vectors: Vectors | None = None, **values: Any) -> R:
-        record: R = kind(scope=self.scope, seq=self.ledger.head + 1, recorded_at=self.now, **values)  # type: ignore[assignment]
+    def add(self, kind: type[R], vectors: Vectors | None = None, /, **values: Any) -> R:
+        record: R = kind(scope=self.scope, seq=self.ledger.head + 1, recorded_at=self.now, **values)
         self.ledger.append(record)
         self.change.records.append(record)
         if vectors is not None:
@@ -66,6 +66,10 @@ class Write:
         """Return what the writer believes, with the records so far."""
         return self.session.fold_for(self.scope, self._judge)
 
+    def own_fold(self) -> Beliefs:
+        """Return the fold of this scope alone, with the records so far."""
+        return self.session.vault.beliefs([self.scope], self._judge)
+
     def _earlier(self, beliefs: Beliefs) -> Beliefs:
         return Beliefs(beliefs.ledgers, self._judge, {self.scope: self._head})
 
@@ -74,7 +78,7 @@ class Write:
         seen, opened = self._consequences()
         if self._apply_policies(opened):
             seen, opened = self._consequences()
-        own = vault.beliefs([self.scope], self._judge)
+        own = self.own_fold()
         before = self._earlier(own)
         self.change.graph = projection.delta(
             before, own, projection.touched(before, own, self.change.records)

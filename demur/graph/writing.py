@@ -10,6 +10,7 @@ from demur.graph.database import Database
 from demur.graph.schema import EDGES, NODES
 
 _ROWS_PER_STATEMENT = 1_000
+_EDGES_WORTH_COPYING = 100
 
 _ENTITY = "MATCH (e:Entity {id: $id}) RETURN e.validFrom, e.validUntil"
 _EXTENT = """
@@ -54,6 +55,14 @@ def link(database: Database, edges: Iterable[Edge], *, remove: bool = False) -> 
         database.run(statement, {"source": edge.source, "target": edge.target, **dict(edge.properties)})
 
 
+def _copy(database: Database, edges: Sequence[Edge]) -> None:
+    """Load many edges of one table. This is far faster for each, but makes the commit a checkpoint."""
+    table = edges[0].table
+    values = ", ".join(f"r.{name}" for name in ("source", "target", *EDGES[table][2]))
+    batch = [{"source": edge.source, "target": edge.target, **dict(edge.properties)} for edge in edges]
+    database.run(f"COPY {table} FROM (UNWIND $rows AS r RETURN {values})", {"rows": batch})
+
+
 def write_records(database: Database, change: Change) -> list[Edge]:
     """Insert the records, and return the edges that they need."""
     batches: dict[str, list[Row]] = {"Source": [], "Revision": [], "Record": []}
@@ -81,7 +90,9 @@ def write_graph(database: Database, delta: GraphDelta, record_edges: Sequence[Ed
         for row in updated.values():
             update(database, table, row)
     insert(database, "Entity", [row for row in delta.widened.values() if not _widen(database, row)])
-    link(database, [*record_edges, *delta.linked])
+    for table in EDGES:
+        edges = [edge for edge in (*record_edges, *delta.linked) if edge.table == table]
+        (link if len(edges) < _EDGES_WORTH_COPYING else _copy)(database, edges)
     for entity in delta.narrowed:
         _narrow(database, entity)
 

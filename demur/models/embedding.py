@@ -30,6 +30,11 @@ def embed(model: str, texts: Sequence[str]) -> Vectors:
 
 
 @once
+def width(model: str) -> int:
+    return len(embed(model, _UNRELATED[:1])[0])
+
+
+@once
 def baseline(model: str) -> float:
     """Return the model's similarity between unrelated texts, so that one relevance threshold fits all models."""
     if model == DEFAULT_EMBEDDER:

@@ -34,8 +34,12 @@ def load_parser() -> "Language":
     # Its entity labels are unreliable on chat, and leaving them out saves a third of the time.
     nlp = spacy.load(source, exclude=["ner", "senter"])
     # Keep "eu-west-1" and "e-bike" in one piece.
-    infixes = [rule for rule in nlp.Defaults.infixes or () if "-|–|—" not in rule and r"[+\-\*^]" not in rule]
-    nlp.tokenizer.infix_finditer = compile_infix_regex([*infixes, "—|--"]).finditer  # type: ignore[attr-defined]
+    infixes = [
+        rule
+        for rule in map(str, nlp.Defaults.infixes or ())
+        if "-|–|—" not in rule and r"[+\-\*^]" not in rule
+    ]
+    nlp.tokenizer.infix_finditer = compile_infix_regex([*infixes, "—|--"]).finditer  # type: ignore[union-attr]
     return nlp
 
 

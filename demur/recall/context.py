@@ -48,6 +48,10 @@ def claim_line(claim: Claim) -> str:
     return _inert(f"- {claim.text} ({'; '.join(notes)}) [{', '.join(cited)}]")
 
 
+def profile_line(claim: Claim) -> str:
+    return _inert(f"- {claim.text}" + ("" if claim.origin != "agent" else " (from agent)"))
+
+
 def _passage_line(hit: Hit, text: str) -> str:
     notes = "; ".join([show_time(hit.at), *(label.replace("_", " ") for label in hit.labels)])
     return f'- {_inert(hit.speaker)} said ({notes}): "{_inert(text)}" [{_inert(hit.sources[0])}]'

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from demur.core.change import Vectors
-from demur.core.lexicon import MONTHS
+from demur.core.lexicon import MONTHS, NUMBER_WORDS
 from demur.core.records import Assertion, Record, Revision
 from demur.core.statements import Origin, Voice
 from demur.core.text import Span, chunks, normal, stem, terms
@@ -24,6 +24,9 @@ _TIME_WORDS = re.compile(
     rf"winter|spring|fall|autumn)|(?:19|20)\d\d|\w{{3,6}}day|{'|'.join(MONTHS[:4] + MONTHS[5:])})\b",
     re.IGNORECASE,
 )
+
+
+_NUMBER = re.compile(rf"\d|\b(?:{'|'.join(list(NUMBER_WORDS)[2:])}|twice)\b", re.IGNORECASE)
 
 
 class Column:
@@ -61,6 +64,7 @@ class ScopeIndex:
         self.conversation = Column(np.int32)
         self.asks = Column(np.bool_)
         self.dated = Column(np.bool_)
+        self.counted = Column(np.bool_)
         self.before: list[int] = []  # the row of the turn that this one follows, or -1
         self.after: dict[int, int] = {}
         self.speakers: dict[str, int] = {}
@@ -106,6 +110,7 @@ class ScopeIndex:
         self.speaker.append(self.speakers.setdefault(normal(revision.speaker), len(self.speakers)))
         self.asks.append("?" in text[-200:].rpartition(".")[2])
         self.dated.append(bool(_TIME_WORDS.search(text)))
+        self.counted.append(bool(_NUMBER.search(text)))
         return row if talk else before
 
     def size(self, cap: float) -> int:

@@ -13,7 +13,7 @@ from demur.recall.gate import Verdict
 VERIFY_AFTER_DAYS = 30
 
 _OPERATIONAL = ("runs_in", "runs_on")
-_PASSING_PREDICATES = ("works_on", "is_in", "is_at", "is_on", "feels")
+_PASSING_PREDICATES = ("works_on", "plans_to", "is_in", "is_at", "is_on", "feels")
 _MOODS = frozenset(
     """tired exhausted sleepy hungry thirsty busy swamped bored sick ill unwell stressed anxious nervous worried
     upset angry annoyed frustrated sad down lonely cold hot late early stuck overwhelmed confused drunk sore""".split()

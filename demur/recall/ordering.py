@@ -45,7 +45,12 @@ def _is_settled(first: Found) -> bool:
 
 def _updates(hit: Found, first: Found) -> bool:
     new, old = hit.passage, first.passage
-    if new is None or old is None or new.revision.speaker != old.revision.speaker or not hit.relevant:
+    if (
+        new is None
+        or old is None
+        or new.revision.speaker != old.revision.speaker
+        or (hit.path and not hit.answers)
+    ):
         return False
     if (new.revision.at - old.revision.at).total_seconds() < DAY / 4:
         return False

@@ -165,7 +165,9 @@ class Scan:
         prior += weights.SUBSTANCE * np.log(
             np.clip(index.length[rows], 1, weights.FULL_LENGTH) / weights.FULL_LENGTH
         )
-        prior += weights.DATED_ANSWER * (index.dated[rows] & self._query.asks_when)
+        prior += weights.FITTING_ANSWER * (
+            (index.dated[rows] & self._query.asks_when) | (index.counted[rows] & self._query.asks_amount)
+        )
         columns = (self._similarity[rows], self._coverage[rows], context, prior)
         return [
             Passage(self.partition, *values)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from demur.core.beliefs import Outlook
-from demur.core.dates import find_dates
+from demur.core.dates import DateMention, find_dates
 from demur.core.lexicon import STOP_WORDS
 from demur.core.ontology import Ontology
 from demur.core.statements import Term
@@ -17,6 +17,7 @@ _FIRST_PERSON = re.compile(r"\b(?:i|me|my|mine|myself|we|our|us)\b", re.IGNORECA
 _POSSESSED = re.compile(r"\b(?:my|our) ([\w-]+)(?: ([\w-]+))?", re.IGNORECASE)
 _PRESENT = re.compile(r"\b(?:now|currently|current|these days|nowadays|at the moment)\b", re.IGNORECASE)
 _ASKS_WHEN = re.compile(r"\b(?:when|how long|what (?:year|month|day|date|time))\b", re.IGNORECASE)
+_ASKS_AMOUNT = re.compile(r"\b(?:how (?:many|much|long|often|old|far)|amount|number of)\b", re.IGNORECASE)
 _ASKS_EARLIER = re.compile(
     r"\b(?:first|previous\w*|former\w*|original\w*|initial\w*|earlier|before|used? to)\b", re.IGNORECASE
 )
@@ -35,8 +36,10 @@ class Query:
     speakers: set[str]
     entities: dict[str, str]  # key -> the words that named it
     window: Window | None = None
+    time_terms: set[str] = field(default_factory=set)  # the terms that only say when
     anchor: tuple[str, str] | None = None  # "before", and the event that it names
     asks_when: bool = False
+    asks_amount: bool = False
     asks_earlier: bool = False
     predicates: dict[str, set[str]] = field(
         default_factory=dict
@@ -86,9 +89,12 @@ def read_query(
         text, [term for term in content if term not in _QUESTION_WORDS] or content, spoken, named, entities
     )
     query.asks_when, query.asks_earlier = bool(_ASKS_WHEN.search(text)), bool(_ASKS_EARLIER.search(text))
+    query.asks_amount = bool(_ASKS_AMOUNT.search(text))
     query.predicates = _asked_predicates(text, ontology)
     if not _PRESENT.search(text):
-        query.window = _named_time(text[:_LINKED_CHARS], now)
+        dates = [date for date in find_dates(text[:_LINKED_CHARS], now) if date.role != "for"]
+        query.window = _named_time(text, dates, now) if dates else None
+        query.time_terms = {term for date in dates for term in terms(date.text)}
         if query.window is None and (anchor := _ANCHOR.search(text)):
             query.anchor = anchor[1].lower(), anchor[2]
     return query
@@ -103,10 +109,7 @@ def _asked_predicates(text: str, ontology: Ontology) -> dict[str, set[str]]:
     return asked
 
 
-def _named_time(text: str, now: datetime) -> Window | None:
-    dates = [date for date in find_dates(text, now) if date.role != "for"]
-    if not dates:
-        return None
+def _named_time(text: str, dates: Sequence[DateMention], now: datetime) -> Window:
     ahead = re.search(r"\b(?:will|next|going to|upcoming|should|do|does|is|am|are)\b", text, re.IGNORECASE)
     behind = re.search(r"\b(?:did|was|were|had)\b", text, re.IGNORECASE)
     periods = [date.future if ahead and not behind else date.past for date in dates]

@@ -10,15 +10,17 @@ from demur.core.beliefs import Belief, ConflictStatus, Dispute, Outlook
 from demur.core.change import Vectors
 from demur.core.records import Assertion
 from demur.core.results import Refused, Standing
-from demur.core.statements import TermKind, Voice
-from demur.core.text import normal, terms, words
+from demur.core.statements import Aspect, TermKind, Voice
+from demur.core.text import normal, sentences, terms, words
 from demur.core.validity import Window
+from demur.core.values import analyse
 from demur.recall import labels, weights
 from demur.recall.gate import Vantage, Verdict, weigh, weigh_passage
 from demur.recall.passages import Partition, Passage, Probe, Scan
 from demur.recall.query import Query
 from demur.recall.traversal import Step, asking_terms, walk
 
+_HAIR = 0.001
 _FIRST_ROWS = 60
 _CLAIM_ROWS = 20  # the best passages, whose claims become candidates
 _STANDING_STEPS = {Standing.OBSERVED: 0, Standing.CORROBORATED: 1, Standing.CONFIRMED: 2}
@@ -36,6 +38,7 @@ class Found:
     path: tuple[Belief, ...] = ()
     text: str = ""
     verdict: Verdict = field(default_factory=lambda: Verdict([], []))
+    answers: bool = False  # a claim that accounts for the whole question
     score: float = 0.0
 
     def __post_init__(self) -> None:
@@ -136,10 +139,15 @@ class Search:
             by_row.update(
                 ((scope, passage.row), passage) for passage in self._scans[scope].passages(sorted(rows))
             )
+        turns = {key: self._turn(passage) for key, passage in by_row.items()}
         for found in claims:
-            self._place(found, by_row[self._row(found.path[-1])])
-        turns = [self._turn(passage) for passage in passages if passage.revision.voice is not Voice.FACT]
-        return sorted([*claims, *turns], key=lambda found: -found.score)
+            self._place(found, turns[self._row(found.path[-1])])
+        for found in claims:
+            self._rank_beside(found, turns[self._row(found.path[-1])])
+        spoken = [
+            turn for turn in turns.values() if turn.passage and turn.passage.revision.voice is not Voice.FACT
+        ]
+        return sorted([*claims, *spoken], key=lambda found: -found.score)
 
     def _row(self, belief: Belief) -> tuple[str, int]:
         said = belief.assertions[-1]
@@ -165,6 +173,8 @@ class Search:
                 else f"{lead.wording} {lead.object.name}"
             )
         )
+        if step.asked and lead.aspect is Aspect.STATE:
+            said |= query.time_terms  # the gate sees to it that a state holds at the time asked about
         coverage = self._probe.coverage(said | step.covered | (asking_terms(query, lead.predicate) or set()))
         similarity = max(self._similarity(link) for link in step.path)
         elsewhere = (
@@ -174,6 +184,8 @@ class Search:
         bears = (
             similarity >= weights.MIN_CLAIM_SIMILARITY or coverage > weights.MIN_COVERAGE + 0.2 or profiled
         )
+        # A question that a path has begun to answer may go on in words that name no predicate.
+        bears |= len(step.path) > 1 and belief.subject == step.path[-2].object and len(step.covered) > 1
         if not (bears or (step.asked and coverage >= weights.MIN_COVERAGE)) or (
             elsewhere and belief.object not in query.entities and len(step.path) == 1
         ):
@@ -181,19 +193,45 @@ class Search:
         hops = len(step.path) - 1
         graph = weights.GRAPH * coverage * step.asked - weights.HOP * hops * (1 if step.asked else 2)
         arms = {"vector": similarity, "keyword": weights.KEYWORD * coverage, "graph": graph}
-        return Found(step.outlook, None, arms, similarity + weights.KEYWORD * coverage, True, step.path)
+        fills = not query.asks_amount or bool(analyse(lead.object.name).numbers)
+        answers = (
+            step.asked
+            and coverage >= weights.WHOLE_QUESTION
+            and fills
+            and not (query.asks_when and not lead.valid_from)
+        )
+        match = similarity + weights.KEYWORD * coverage
+        return Found(step.outlook, None, arms, match, True, step.path, answers=answers)
 
-    def _place(self, found: Found, passage: Passage) -> None:
+    def _place(self, found: Found, turn: Found) -> None:
         """Give a claim what its turn owes to the conversation, and what it owes to its own standing and age."""
         belief = found.path[-1]
-        found.passage = passage
-        prior = passage.prior + weights.STANDING * _STANDING_STEPS[labels.standing(belief)]
+        found.passage = turn.passage
+        own = weights.STANDING * _STANDING_STEPS[labels.standing(belief)]
         if labels.is_passing(belief):
-            prior -= weights.FADED * (
-                1 - math.exp(-labels.age_in_days(belief, self._vantage.now) / weights.FADE_DAYS)
-            )
-        found.adjust("prior", prior)
-        found.adjust("context", passage.context)
+            age = labels.age_in_days(belief, self._vantage.now)
+            own -= weights.FADED * (1 - math.exp(-age / weights.FADE_DAYS))
+        found.adjust("context", turn.arms["context"])
+        found.adjust("prior", turn.arms["prior"])
+        found.adjust("standing", own)
+        # A turn that says much is found through the one claim in it that matches.
+        lift = weights.CLAIM_TO_TURN * (found.match + found.arms["graph"] - turn.match) - turn.arms.get(
+            "graph", 0.0
+        )
+        if lift > 0:
+            turn.adjust("graph", lift)
+        if len(found.path) == 1 and len(sentences(turn.passage.revision.text if turn.passage else "")) == 1:
+            turn.adjust("standing", own - turn.arms.get("standing", 0.0))
+
+    def _rank_beside(self, found: Found, turn: Found) -> None:
+        """A claim that answers the whole question goes before its turn. Any other may have left the answer out."""
+        if turn.passage is None or turn.passage.revision.voice is Voice.FACT:
+            return
+        ahead = found.score - found.arms["standing"] - (turn.score - turn.arms.get("standing", 0.0))
+        if found.answers and ahead <= 0:
+            found.adjust("graph", _HAIR - ahead)
+        elif not found.answers and len(found.path) == 1 and found.score >= turn.score:
+            found.adjust("graph", turn.score - found.score - _HAIR)
 
     def _select(self, candidates: list[Found], limit: int) -> Findings:
         findings = Findings()
@@ -225,15 +263,11 @@ class Search:
 
     def _relevant(self, candidates: list[Found], best: float) -> Iterator[Found]:
         for found in candidates:
-            # A turn that matches weakly may still be the answer to one that matches well.
-            passage = found.passage
-            carried = passage is not None and found.match + passage.context >= best * (
-                1 + weights.SHARE_OF_BEST
-            )
-            if (
-                found.path
-                or (found.relevant and found.match >= best * weights.SHARE_OF_BEST)
-                or (carried and _in_dialogue(passage))
+            if found.path or (found.relevant and found.match >= best * weights.SHARE_OF_BEST):
+                yield found
+            # In an exchange, a turn that matches weakly may be the answer to one that matches well.
+            elif found.match + found.arms["context"] >= best * weights.CARRIED and _in_dialogue(
+                found.passage
             ):
                 yield found
 

@@ -16,9 +16,11 @@ SAID_AT_THE_TIME = 0.4
 SUBSTANCE = 0.1  # for each e-fold in a turn's length, up to FULL_LENGTH content words
 FULL_LENGTH = 30
 ASKS = 0.05  # taken off a turn that ends in a question
-DATED_ANSWER = 0.15  # for a turn that names a time, when the query asks when
+FITTING_ANSWER = 0.15  # for a turn with a time or a number, when the query asks for one
 
 # Claims.
+CLAIM_TO_TURN = 0.5  # the share of a claim's lead over its turn that the turn makes up
+WHOLE_QUESTION = 0.8  # the coverage at which a claim goes before its turn
 HOP = 0.12  # taken off for each step beyond the first
 STANDING = 0.04  # for corroboration, and twice that for confirmation
 FADED = 0.3  # the most that a passing state loses with age
@@ -28,9 +30,10 @@ FADE_DAYS = 30
 MIN_SIMILARITY = 0.33
 MIN_COVERAGE = 0.3
 SHARE_OF_BEST = 0.4
+CARRIED = 0.7  # the share of the best match that a turn needs, together with its context
 MIN_CLAIM_SIMILARITY = 0.42
 
 DUPLICATE = 0.95  # the similarity above which two passages are one
-RESTATEMENT = 0.5  # the similarity above which a later hit is taken as news about an earlier one
-NEWS_SHARE = 0.6  # how well, against the earlier, it must match the query
+RESTATEMENT = 0.35  # the similarity above which a later hit is taken as news about an earlier one
+NEWS_SHARE = 0.65  # how well, against the earlier, it must match the query
 RERANKER = 0.06  # for each unit of the cross-encoder's logit

@@ -11,7 +11,7 @@ from demur.extraction.local.clauses import Clause, Tense
 from demur.extraction.local.copula import assign, dated_value, read_copula
 from demur.extraction.local.drafting import Drafts
 from demur.extraction.local.mentions import RELATIONS, Mention, literal
-from demur.extraction.local.parse import spell
+from demur.extraction.local.parse import Word, spell
 from demur.extraction.local.phrases import Complement, Tail, read_tail
 from demur.extraction.local.verbs import known_relations, objects, open_relation
 
@@ -22,7 +22,7 @@ _CIRCUMSTANCES = ("at", "in", "to", "from", "with", "for", "on", "as", "about", 
 
 
 def read_action(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
-    if _special(drafts, clause, subject, tail):
+    if _special(drafts, clause, subject, tail) or _plans(drafts, clause, subject, tail):
         return
     if subject.pronoun and subject.is_person:
         # What one speaker says of the other is mostly flattery; only plain facts are kept.
@@ -40,6 +40,8 @@ def _wording(clause: Clause, subject: Mention, tail: Tail) -> str:
         core = f"used to {verb.lemma}"
     elif clause.ability:
         core = f"can {verb.lemma}"
+    elif clause.progressive and clause.tense is Tense.PERFECT and not clause.negated:
+        core = f"{('has', 'have')[subject.plural]} been {verb.lower}"
     elif clause.passive or clause.progressive:
         core = f"{('was', 'were')[subject.plural] if past else ('is', 'are')[subject.plural]} {verb.lower}"
     elif past and verb.tag != "VB":
@@ -68,6 +70,14 @@ def _special(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bo
                 replace(clause, dates=[]), subject, drafts.ontology.lookup("born_on"), date, wording=wording
             )
         return not places
+    if (
+        verb.lower in ("located", "situated", "based")
+        and subject.owner
+        and drafts.ontology.for_noun(subject.attribute)
+    ):
+        if not subject.is_person and tail.oblique:  # "its headquarters is located in"
+            read_copula(drafts, clause, subject, tail)
+            return True
     if verb.lemma == "stand" and clause.ability and clause.negated and tail.direct:
         liked = objects(drafts, clause, subject, tail.direct)
         return known_relations(drafts, clause, subject, "likes", liked, said="likes")
@@ -89,6 +99,7 @@ def _special(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bo
         and not tail.rest
     ):
         drafts.end(clause, subject, "works_at", None)
+        drafts.end(clause, subject, "has_role", None)
     if done and (verb.lemma == "die" or (verb.lemma == "pass" and "away" in tail.particles)):
         if subject.owner is not None and subject.head in english.PETS:
             drafts.end(
@@ -114,6 +125,28 @@ def _special(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bo
         drafts.relate(clause, subject.owner, subject, literal(spell(direct)))
         return True
     return False
+
+
+def _plans(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool:
+    lemma, direct = clause.verb.lemma, tail.direct
+    intends = lemma in ("want", "plan", "intend", "aim") or (lemma == "go" and clause.progressive)
+    if not intends or direct is None or not direct.activity or direct.phrases[0][0].lower != "to":
+        return False
+    # "I want to know" and "I want to thank you" are manners, not plans.
+    if (
+        subject.is_person
+        and not subject.pronoun
+        and direct.phrases[0][-1 if len(direct.phrases[0]) < 2 else 1].lemma not in english.IDLE_VERBS
+    ):
+        place = [word for c in tail.oblique[:1] for word in (Word(c.preposition, True), *c.phrases[0])]
+        for phrase in direct.phrases[:1]:
+            spaced = [*phrase[1:-1], replace(phrase[-1], spaced=True)]
+            action = drafts.mentions.rephrase([*spaced, *place], subject) or drafts.mentions.rephrase(
+                spaced, subject
+            )
+            if action and (len(phrase) > 2 or phrase[-1].lemma not in _LIGHT_VERBS):
+                drafts.plan(clause, subject, action)
+    return True
 
 
 def _restrict(tail: Tail) -> bool:
@@ -249,7 +282,12 @@ def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
     verb, happened = clause.verb, clause.tense is not Tense.PRESENT and not clause.progressive
     idle = verb.lemma in english.IDLE_VERBS and not (happened and verb.lemma in english.REPORTING_IN_PAST)
     first = tail.complements[0] if tail.complements else None
-    if idle or (first and first.activity and first.phrases[0][0].lower == "to") or not verb.lower.isalpha():
+    if (
+        idle
+        or verb.tag == "MD"
+        or (first and first.activity and first.phrases[0][0].lower == "to")
+        or not verb.lower.isalpha()
+    ):
         return
     if clause.progressive and verb.lemma in (
         "go",
@@ -274,7 +312,11 @@ def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
     name, said = " ".join([base, *tail.particles]), _wording(clause, subject, tail)
     aspect = Aspect.EVENT if event else None
     if first is None:
-        if verb.lemma not in _LIGHT_VERBS and not tail.rest and subject.is_person and not subject.pronoun:
+        transitive = verb.child("ccomp", "dobj", "xcomp") or drafts.ontology.for_phrase(verb.lemma)
+        if (
+            not (verb.lemma in _LIGHT_VERBS or transitive or tail.rest or subject.pronoun)
+            and subject.is_person
+        ):
             _intransitive(drafts, clause, subject, said, aspect)
         return
     if tail.rest and tail.rest[0].pos in ("VERB", "ADJ", "DET", "PRON", "AUX") and verb.lemma in _LIGHT_VERBS:
@@ -295,10 +337,18 @@ def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
         if extra and circumstances and len(values) == 1
         else ""
     )
+    if extra and not circumstances and verb.lemma in _LIGHT_VERBS | {"spend", "share", "use"}:
+        return  # without its second half, "put effort into it" says nothing
     open_relation(drafts, read, subject, name + link, said + link, values, aspect=aspect, suffix=suffix)
-    if extra and not read.negated:
-        named = [value for value in circumstances if value.is_named]
-        wording = f"{said}{link} {values[-1].shown} {extra.preposition}"
+    if extra and not read.negated and not extra.activity:
+        places = extra.preposition in ("at", "in", "for") and not extra.activity
+        named = [
+            v
+            for v in circumstances
+            if v.is_named or (places and not v.quality and v.head not in english.NO_PLACE)
+        ]
+        shown = values[-1].shown.replace(f"{subject.shown}'s ", "their ")
+        wording = f"{said}{link} {shown} {extra.preposition}"
         open_relation(drafts, read, subject, f"{name} {extra.preposition}", wording, named, aspect=aspect)
 
 
@@ -318,8 +368,12 @@ def _has(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
     for value in values:
         if value.quality or (got and (clause.negated or clause.tense is Tense.PRESENT)):
             continue
-        if tail.direct.naming is not None and tail.direct.phrases[0][-1].lemma in RELATIONS:
-            noun = tail.direct.phrases[0][-1].lemma
+        if (
+            tail.direct.naming is not None
+            and tail.direct.phrases[-1][-1].lemma in RELATIONS
+            and value is values[-1]
+        ):
+            noun = tail.direct.phrases[-1][-1].lemma
             role = Mention(
                 Term(noun, type="pet" if noun in english.PETS else "person"), noun, noun, attribute=noun
             )
@@ -348,7 +402,7 @@ def _has(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
 def _intransitive(drafts: Drafts, clause: Clause, subject: Mention, said: str, aspect: Aspect | None) -> None:
     verb = clause.verb
     if aspect is Aspect.EVENT or clause.passive:
-        if not clause.negated:
+        if not clause.negated and verb.lemma in english.LIFE_EVENTS:
             text = f"{subject.shown} {said}"
             drafts.add(
                 clause, subject, Predicate(name="did"), literal(verb.lower), text=text, aspect=Aspect.EVENT

@@ -85,8 +85,13 @@ def _mend(words: list[Word], ontology: Ontology) -> None:
         main = next(
             (w for w in words[: word.index] if w.child(*_SUBJECTS) and w.pos in ("VERB", "AUX")), None
         )
-        if main is None and (known or ontology.for_phrase(word.lower)) and word.pos != "VERB":
-            if before.pos in ("NOUN", "PROPN", "PRON") and (before.lower == "i" or word.lower.endswith("s")):
+        if (
+            main is None
+            and (known or ontology.for_phrase(word.lower))
+            and (word.pos != "VERB" or word.tag == "VBZ")
+        ):
+            agrees = before.lower == "i" or word.lower.endswith("s") != (before.tag == "NNS") or before.named
+            if before.pos in ("NOUN", "PROPN", "PRON") and word.index < 7 and agrees:
                 attach(word, None, "ROOT")
                 attach(before, word, "nsubj")
                 for earlier in words[: before.index]:
@@ -138,10 +143,17 @@ def _stance(verb: Word, start: int, stances: dict[Word, bool | None]) -> bool | 
     if opener or (mark and mark.lower != "that"):
         past = verb.tag == "VBD" and (opener or (mark and mark.lower)) in ("when", "after")
         return False if past or (not opener and mark and mark.lower in _FACTUAL_MARKS) else None
-    if head is None or (start == 0 and not mark and head.lemma not in english.IDLE_VERBS):
+    # A clause that follows only an interjection or a stray phrase is a main clause, whatever it was attached to.
+    stray = head is not None and not mark and head.pos not in ("VERB", "AUX") and not stances
+    if head is None or stray or (start == 0 and not mark and head.lemma not in english.IDLE_VERBS):
         return False
     if verb.dep == "conj":
-        return stances.get(head, False if verb.child(*_SUBJECTS) and head.head is None else None)
+        own = (subject := verb.child(*_SUBJECTS)) is not None and subject.lower == "i"
+        return (
+            False
+            if own and head.head is None
+            else stances.get(head, False if subject and head.head is None else None)
+        )
     if verb.dep not in ("ccomp", "parataxis", "advcl") or head.child("neg"):
         return None
     speaker = (subject := head.child(*_SUBJECTS)) is not None and subject.lower in ("i", "we")
@@ -158,15 +170,18 @@ def _stance(verb: Word, start: int, stances: dict[Word, bool | None]) -> bool | 
 
 
 def _subject(verb: Word, words: list[Word]) -> list[Word]:
-    subject = verb.child(*_SUBJECTS)
+    subject = verb.child(*_SUBJECTS, "csubj")
     if subject is None or subject.index > verb.index:
         return []
-    end = min(c.index for c in (verb, *verb.children) if c.index > subject.index)
+    end = min([verb.index, *(c.leftmost() for c in verb.children if c.leftmost() > subject.index)])
     if verb.dep == "relcl" and verb.head is not None:
         # The antecedent is the noun phrase just before, whatever the parser attached the clause to.
         end = subject.index - (words[subject.index - 1].text == ",")
         anchor = verb.head if verb.head.dep != "appos" or verb.head.head is None else verb.head.head
-        return words[anchor.leftmost() : end]
+        antecedent = words[anchor.leftmost() : end]
+        # In "the firm that makes Skoda is ...", the clause only says which firm is meant.
+        defining = anchor.dep in _SUBJECTS and antecedent and antecedent[0].lower == "the"
+        return [] if defining and not any(word.named for word in antecedent) else antecedent
     clause = next((w for w in words[subject.index : end] if w.lower in _RELATIVES), None)
     if clause is not None and words[subject.leftmost()].lower != "the":
         end = clause.index
@@ -190,6 +205,8 @@ def _read(
         or {w.lower for w in before} & english.UNREAL_ADVERBS
     ):
         return None
+    if any(word.lower in ("barely", "hardly", "rarely", "seldom") for word in before):
+        return None  # neither a yes nor a no
     following = [word.lower for word in tail[:3]]
     lead = [word.lower for word in before] + (following[:2] if verb.lemma == "be" else [])
     if "not" in following and following[following.index("not") + 1 :][:1] in (["only"], ["just"]):
@@ -246,7 +263,17 @@ def _unwrap(clause: Clause) -> Clause:
             return replace(unwrapped, tense=Tense.PRESENT, cue=Cue.CHANGE)
         if verb.lemma in ("stop", "quit") and not skip:
             return replace(unwrapped, tense=Tense.PRESENT, cue=Cue.CHANGE, negated=True)
-    if verb.lemma in ("keep", "continue") and not clause.negated and inner.pos == "VERB":
+    # Each of these implies the second verb: "tend to cook", "had to walk", "managed to find".
+    implies = ("keep", "continue", "tend", "manage", "happen") + ("have", "get") * done
+    if (
+        verb.lemma in implies
+        and not clause.negated
+        and inner.pos == "VERB"
+        and (skip or verb.lemma in implies[:2])
+    ):
+        if done:
+            inner.lower = f"{verb.lower} {'to ' * skip}{inner.lower}"
+            inner.tag = "VBD"
         return unwrapped
     return clause
 

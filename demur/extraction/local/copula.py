@@ -40,6 +40,12 @@ def read_copula(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) ->
             continue
         if value is not None:
             _predicative(drafts, clause, subject, value, tail)
+    for link in tail.oblique[:1]:  # "I'm a nurse from Leeds"
+        if link.preposition == "from" and subject.is_person and not subject.pronoun and not clause.negated:
+            if any(not value.quality for value in values):
+                known_relations(
+                    drafts, clause, subject, "is from", objects(drafts, clause, subject, link), said="is from"
+                )
     if tail.direct.activity and subject.owner is not None:
         for value in values:
             assign(drafts, clause, subject, value)
@@ -108,8 +114,11 @@ def assign(drafts: Drafts, clause: Clause, subject: Mention, value: Mention, *, 
         and not value.quality
         and (known.name == "likes" or value.head in english.OCCUPATIONS)
     )
-    if attribute in _SINGLING:
-        known, described = drafts.ontology.lookup("likes"), True
+    if attribute.rstrip("s") in _SINGLING or subject.shown.startswith("one of"):
+        if not any(word in attribute for word in _SINGLING[:4]):
+            return False
+        drafts.add(clause, owner, drafts.ontology.lookup("likes"), value)
+        return True
     if known is not None and (
         value.value
         or described
@@ -128,14 +137,11 @@ def assign(drafts: Drafts, clause: Clause, subject: Mention, value: Mention, *, 
     several = subject.plural or subject.head in ("goal", "dream", "plan", "problem")
     predicate = Predicate(name=name, cardinality="many" if several else "single")
     verb = "are" if subject.plural else "is"
+    as_said = subject.shown.lower().startswith("the ") and not clause.negated
+    text = f"{subject.shown} {_be(clause, subject) if not onset else verb} {value.shown}" if as_said else None
+    wording = f"'s {attribute} {verb}"
     drafts.add(
-        clause,
-        owner,
-        predicate,
-        _as_value(value),
-        wording=f"'s {attribute} {verb}",
-        aspect=aspect,
-        onset=onset,
+        clause, owner, predicate, _as_value(value), wording=wording, text=text, aspect=aspect, onset=onset
     )
     return True
 
@@ -162,7 +168,7 @@ def _is_demonym(text: str) -> bool:
 def _age(drafts: Drafts, clause: Clause, subject: Mention, text: str) -> bool:
     match = _AGE.fullmatch(text.lower())
     numbers = analyse(match[1]).stems if match else ()
-    if len(numbers) != 1 or not numbers[0].isdigit() or subject.plural:
+    if len(numbers) != 1 or not numbers[0].isdigit() or subject.plural or text == "one":
         return False
     living = (
         subject.is_person or subject.head in RELATIONS or (subject.is_named and subject.term.name.isalpha())
@@ -221,17 +227,16 @@ def _predicative(drafts: Drafts, clause: Clause, subject: Mention, value: Mentio
     if value.owner is not None and not value.term.qualifier and subject.owner is None:
         # "Nadia is my wife", "Canberra is the capital of Australia"
         named = replace(subject, value=subject.is_named)
-        if (subject.is_named or _singled_out(value) or value.head == "hobby") and assign(
-            drafts, clause, value, named
-        ):
+        liked = (known := drafts.ontology.for_noun(value.attribute)) is not None and known.name == "likes"
+        if (subject.is_named or _singled_out(value) or liked) and assign(drafts, clause, value, named):
             drafts.mentions.introduced[:] = [m for m in drafts.mentions.introduced if m.term != value.term]
             return
     if not stands_alone(subject, value) or assign(drafts, clause, subject, value):
         return
     if value.quality:
         _quality(drafts, clause, subject, value)
-    elif value.head in english.OCCUPATIONS and (subject.is_person or subject.is_named):
-        drafts.add(clause, subject, drafts.ontology.lookup("has_role"), value, wording="is")
+    elif value.head in english.OCCUPATIONS and (subject.is_person or subject.is_named) and not value.owner:
+        drafts.add(clause, subject, drafts.ontology.lookup("has_role"), value, wording=_be(clause, subject))
         for link in tail.oblique[:1]:
             if link.preposition in ("at", "for", "with") and not clause.negated:
                 employers = [
@@ -244,7 +249,7 @@ def _predicative(drafts: Drafts, clause: Clause, subject: Mention, value: Mentio
         subject.is_person or subject.is_named or subject.head in english.POSSESSIONS
     ) and not subject.pronoun:
         if value.owner is None and not (tail.rest and not subject.is_person):
-            wording = "was" if clause.tense is Tense.PAST else "are" if subject.plural else "is"
+            wording = _be(clause, subject)
             kind = replace(value, term=Term(value.term.name, TermKind.DESCRIPTION))
             drafts.add(clause, subject, drafts.ontology.lookup("is_a"), kind, wording=wording)
 
@@ -265,13 +270,19 @@ def stands_alone(subject: Mention, value: Mention) -> bool:
 def _quality(drafts: Drafts, clause: Clause, subject: Mention, value: Mention) -> None:
     polar = analyse(value.bare).side is not None
     word = value.bare.split()[-1]
-    if word in english.IDLE_ADJECTIVES or clause.tense is Tense.PAST or (subject.pronoun and not polar):
+    if (
+        word in english.IDLE_ADJECTIVES
+        or (clause.tense is Tense.PAST and not (polar and subject.is_person))
+        or (subject.pronoun and not polar)
+    ):
         return
     if (word in ("up", "down", "on", "off") and subject.is_person) or not stands_alone(subject, value):
         return
-    drafts.add(
-        clause, subject, drafts.ontology.lookup("has_state"), value, wording="are" if subject.plural else "is"
-    )
+    drafts.add(clause, subject, drafts.ontology.lookup("has_state"), value, wording=_be(clause, subject))
+
+
+def _be(clause: Clause, subject: Mention) -> str:
+    return (("is", "are"), ("was", "were"))[clause.tense is Tense.PAST][subject.plural]
 
 
 def _place(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
@@ -292,6 +303,9 @@ def _place(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None
             for value in timed or values:
                 assign(drafts, clause, subject, replace(value, value=value.value or not value.article))
             return
+        if subject.is_person and clause.negated and clause.cue is Cue.CHANGE:  # "I'm no longer at Norvik"
+            for value in values:
+                drafts.end(clause, subject, "lives_in" if link.preposition == "in" else "works_at", value)
         if subject.is_person:  # where someone is for the moment
             values = [value for value in values if value.head not in english.NO_PLACE]
             open_relation(drafts, clause, subject, said, said, values)

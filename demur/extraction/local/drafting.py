@@ -16,6 +16,10 @@ KNOWN_CONFIDENCE = 0.9
 OPEN_CONFIDENCE = 0.7
 HEDGED_CONFIDENCE = 0.4
 
+_EVERYONE_HAS = frozenset(
+    "mother father mom mum dad parent baby company business shop store restaurant".split()
+)
+_HELD = english.DWELLINGS | {"garden", "pool"}  # "my flat" may well be rented
 _ADDITIVE = frozenset("also too sometimes occasionally part-time".split())
 
 
@@ -46,6 +50,8 @@ class Drafts:
     ) -> None:
         """Add a statement. A presupposed one has no clause; `onset` says that the clause tells how a state began."""
         wording = wording or predicate.wording
+        if subject.is_person and not subject.owner:
+            value = replace(value, shown=value.shown.replace(f"{subject.shown}'s ", "their "))
         negated = flip != (clause is not None and clause.negated)
         cue = Cue.NONE if clause is None else self._cue(clause, onset)
         timing = (
@@ -169,17 +175,38 @@ class Drafts:
                 continue
             if mention.term.qualifier and mention.head in english.PEOPLE | english.PETS:
                 self.relate(None, mention.owner, mention, mention)
-            elif present and mention.head in english.KIN | english.PETS and mention.owner.is_named:
+            elif present and mention.head in english.KIN | english.POSSESSIONS and mention.owner.is_named:
                 bare = (
                     mention.bare
                     if mention.plural
                     else f"{'an' if mention.bare[0] in 'aeiou' else 'a'} {mention.bare}"
                 )
-                if mention.head not in ("mother", "father", "mom", "mum", "dad", "parent"):
+                if mention.head not in _EVERYONE_HAS and not mention.bare.startswith(
+                    ("old ", "ex-", "late ", "first ", "dream ", "future ")
+                ):
                     thing = Mention(Term(mention.bare, TermKind.DESCRIPTION), bare)
-                    verb = "owns" if mention.head in english.PETS else "has"
+                    verb = "has" if mention.head in english.KIN or mention.head in _HELD else "owns"
                     self.add(None, mention.owner, self.ontology.lookup(verb), thing, wording="has")
         self.mentions.introduced.clear()
+
+    def plan(self, clause: Clause, subject: Mention, action: str) -> None:
+        """Keep a plan as a plan. One with a date lapses after that date."""
+        dated = [date.future.last for date in clause.dates if date.role != "for"]
+        if not clause.negated and clause.tense is Tense.PRESENT and all(end.at > self.said for end in dated):
+            value = Mention(Term(action, TermKind.LITERAL), action)
+            wording = "wants to" if clause.verb.lemma == "want" else "plans to"
+            count = len(self.statements)
+            self.add(
+                replace(clause, dates=[], cue=Cue.NONE),
+                subject,
+                Predicate(name="plans_to"),
+                value,
+                wording=wording,
+            )
+            self.statements[count:] = [
+                replace(made, valid_until=dated[0] if dated else None, single=False)
+                for made in self.statements[count:]
+            ]
 
     def relate(self, clause: Clause | None, owner: Mention, role: Mention, someone: Mention) -> Mention:
         """Add that `someone` is `owner`'s sister, manager or dog, and return them under that qualifier."""

@@ -30,7 +30,7 @@ PETS = _set(
 POSSESSIONS = PETS | _set(
     """car truck van motorcycle motorbike bike bicycle e-bike scooter boat kayak canoe yacht house apartment flat
     condo cabin cottage farm ranch land laptop computer phone smartphone tablet camera console tv television
-    guitar piano violin drum business company shop store restaurant bakery watch ring gun drone telescope"""
+    guitar piano violin drum business company shop store restaurant bakery watch ring gun drone telescope minivan suv jeep tractor camper pool garden"""
 )
 DWELLINGS = _set(
     "house home apartment flat condo place room studio building dorm cabin mansion basement trailer"
@@ -72,6 +72,8 @@ CLASSIFIERS = _set(
     """city town village country state province county region continent island kingdom republic language sport
     game religion position role field genre company university month year"""
 )
+# Nouns that stand before the value that they describe: "the colour yellow".
+NAMING_NOUNS = _set("color colour band movie film show book novel game song series")
 # Nouns that say nothing without what they point to.
 EMPTY_NOUNS = _set(
     """thing stuff one lot bit way time kind sort type part point idea moment day while other rest couple ton
@@ -89,10 +91,13 @@ IDLE_VERBS = _set(
     """thank appreciate hope wish bet guess mean know see hear agree want need think believe suppose wonder say
     tell ask mention understand plan intend consider decide expect imagine dream promise remember forget realize
     realise figure let wait seem sound look apologize apologise admire doubt suggest recommend try aim happen
-    assume pretend claim lie joke kid encourage remind inspire motivate mind care gon wanna gotta"""
+    assume pretend claim lie joke kid encourage remind inspire motivate mind gon wanna gotta"""
 )
 # Of those, the ones that do report something when they are in the past and have a plain object.
 REPORTING_IN_PAST = _set("see try")
+LIFE_EVENTS = _set(
+    "graduate retire die marry divorce separate resign relocate enlist emigrate adopt promote fire"
+)
 FACTIVES = _set(
     "know remember realize realise forget mention learn notice discover note recall find mean admit"
 )

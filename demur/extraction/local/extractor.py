@@ -1,7 +1,7 @@
 """The local extractor: needs no key and no network."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from demur.core.ontology import Ontology
@@ -15,7 +15,7 @@ from demur.extraction.local.copula import read_copula
 from demur.extraction.local.drafting import Drafts
 from demur.extraction.local.mentions import RELATIONS, Discourse, Mention, Mentions
 from demur.extraction.local.parse import Word, parse, spell
-from demur.extraction.local.phrases import read_tail
+from demur.extraction.local.phrases import Phrase, read_tail
 from demur.extraction.local.replies import full_answer, short_correction
 from demur.extraction.local.segments import Segment, is_role_play, segments
 
@@ -43,11 +43,7 @@ class LocalExtractor:
             view, own = (
                 (discourse, history.setdefault(turn.speaker, [])) if turn.trusted else (Discourse(), [])
             )
-            statements: list[Statement] = []
-            for segment in found:
-                made = _read_segment(segment, next(parsed), turn, view, own, ontology)
-                own.append(made)
-                statements += made
+            reading = _read_turn([(segment, next(parsed)) for segment in found], turn, view, own, ontology)
             if turn.known is not None:
                 for _, known in groupby(turn.known, key=lambda statement: statement.span):
                     own.append(list(known))
@@ -55,7 +51,7 @@ class LocalExtractor:
             if turn.text.rstrip().endswith("?") and (names := _ASKED_ABOUT.findall(turn.text[-300:])):
                 others = {normal(other.speaker) for other in turns[max(0, index - 1) : index + 2]}
                 view.note(Term(name) for name in names if normal(name) not in others)
-            readings.append(Reading(_without_repeats(statements)))
+            readings.append(reading)
         return readings
 
 
@@ -87,6 +83,24 @@ def _plan(turns: Sequence[Turn], ontology: Ontology) -> list[list[Segment]]:
     return planned
 
 
+def _read_turn(
+    parsed: Sequence[tuple[Segment, list[Word]]],
+    turn: Turn,
+    discourse: Discourse,
+    own: list[list[Statement]],
+    ontology: Ontology,
+) -> Reading:
+    statements: list[Statement] = []
+    for segment, words in parsed:
+        try:
+            own.append(_read_segment(segment, words, turn, discourse, own, ontology))
+        except (LookupError, ValueError, RecursionError) as error:
+            # A parse that no rule foresaw must not cost the caller the turn, or the rest of its batch.
+            return Reading(error=f"The local extractor could not read this turn: {type(error).__name__}.")
+        statements += own[-1]
+    return Reading(_without_repeats(statements))
+
+
 def _read_segment(
     segment: Segment,
     words: list[Word],
@@ -107,12 +121,12 @@ def _read_segment(
             subjects.append(subject.term)
             read = read_copula if clause.verb.lemma == "be" else read_action
             read(drafts, clause, subject, read_tail(clause.tail))
-        drafts.presuppose(present=clause.tense is Tense.PRESENT and not clause.negated)
+        drafts.presuppose(present=_is_about_now(words))
     # "my wife Nadia" is taken for granted even where the clause around it asserts nothing.
-    for index, word in enumerate(words[2:], 2):
-        if word.named and words[index - 1].lemma in RELATIONS and words[index - 2].lower in ("my", "our"):
-            mentions.read(words[index - 2 : index + 1])
-    drafts.presuppose(present=False)
+    in_passing = [m for phrase in _own_phrases(words) if (m := mentions.read(phrase))]
+    drafts.presuppose(present=_is_about_now(words))
+    _self_description(drafts, words)
+    subjects += [mention.term for mention in in_passing if mention.is_person]
     people = [s.object for s in drafts.statements if s.object.type in ("person", "pet") or _is_company(s)]
     discourse.note(
         [*subjects, *people]
@@ -121,6 +135,28 @@ def _read_segment(
     )
     # What is taken back must go before what replaces it.
     return sorted(drafts.statements, key=lambda statement: statement.aspect is not Aspect.WITHDRAWAL)
+
+
+def _own_phrases(words: list[Word]) -> Iterator[Phrase]:
+    for word in words:
+        if word.lower in ("my", "our") and (direct := read_tail(words[word.index :]).direct):
+            yield direct.phrases[0]
+
+
+def _is_about_now(words: Sequence[Word]) -> bool:
+    """Tell whether "my car" here implies a car today. In the past, or denied, or missed, it may be gone."""
+    gone = {"sell", "miss", "lose", "die", "remember", "rid", "imaginary"}
+    return not any(word.tag in ("VBD", "VBN") or word.dep == "neg" or word.lemma in gone for word in words)
+
+
+def _self_description(drafts: Drafts, words: list[Word]) -> None:
+    """Read "As a nurse, I ..." and "Being a vegan, I ..." as saying what the speaker is."""
+    opens = len(words) > 4 and words[0].lower in ("as", "being") and words[1].lower in ("a", "an")
+    subject = next((word for word in words if word.lower == "i"), None)
+    if opens and subject and subject.head and subject.head.tag == "VBP":
+        tail = read_tail(words[1 : subject.index])
+        clause = Clause([subject], words[0], words[1 : subject.index], Tense.PRESENT, [], {"also"})
+        read_copula(drafts, clause, drafts.mentions.speaker, tail)
 
 
 def _is_company(statement: Statement) -> bool:
@@ -143,6 +179,9 @@ def _subjects(clause: Clause, mentions: Mentions) -> list[Mention]:
         "all",
     ):
         return []
+    if phrase and phrase[0].lower.endswith("ing") and clause.verb.lemma == "be" and not phrase[0].named:
+        activity = mentions.rephrase(phrase, mentions.speaker)  # "Knitting is my passion"
+        return [Mention(Term(activity, TermKind.DESCRIPTION), activity, bare=activity)] if activity else []
     if (inverted := _definite_relative(phrase, clause, mentions)) is not None:
         return [inverted]
     if len(phrase) == 1 and _opens_with_name(phrase[0], clause):
@@ -153,15 +192,18 @@ def _subjects(clause: Clause, mentions: Mentions) -> list[Mention]:
     if len(parts) > 1 and clause.verb.lower == "married":
         return []
     return [
-        mention
-        for part in parts
-        if (mention := mentions.read(part if spell(part) != "me" else [])) is not None
+        m for part in parts if (m := mentions.speaker if spell(part).lower() == "me" else mentions.read(part))
     ]
 
 
 def _opens_with_name(word: Word, clause: Clause) -> bool:
     """A lone word that takes a singular verb with no article is a name, unless it is an abstraction."""
-    if word.lower in english.FUNCTION_WORDS or word.lower.endswith("ing") or word.lemma in english.PEOPLE:
+    if (
+        clause.verb.lower in ("are", "were")
+        or word.lower in english.FUNCTION_WORDS
+        or word.lower.endswith("ing")
+        or word.lemma in english.PEOPLE
+    ):
         return False
     if word.lower in english.ABSTRACTIONS or (
         word.lower.endswith(("tion", "ness", "ity", "ment", "ship", "ance", "ence")) and word.pos != "PROPN"
@@ -177,13 +219,17 @@ def _definite_relative(phrase: list[Word], clause: Clause, mentions: Mentions) -
     if not link or phrase[0].lower != "the" or clause.verb.lemma != "be":
         return None
     inner = phrase[link + 1 :]
-    verbs = [word for word in inner if word.pos in ("VERB", "AUX")]
+    verbs = [word for word in inner if word.pos in ("VERB", "AUX")] or [
+        w for w in inner[1:][-1:] if not w.named
+    ]
     owner = mentions.read([word for word in inner if word not in verbs and word.tag not in ("IN", "RP")])
     if not verbs or owner is None:
         return None
     attribute = f"{spell(phrase[1:link])} {verbs[-1].lower}"
     term = Term(f"{owner.term.name}'s {attribute}", TermKind.DESCRIPTION)
-    return Mention(term, spell(phrase).replace(" I ", f" {owner.shown} "), "", owner, attribute, attribute)
+    return Mention(
+        term, spell(phrase).replace(" I ", f" {owner.shown} "), "name", owner, attribute, attribute
+    )
 
 
 def _without_repeats(statements: Sequence[Statement]) -> list[Statement]:

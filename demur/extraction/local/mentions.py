@@ -103,6 +103,8 @@ class Mentions:
     def read(self, phrase: Phrase, naming: Word | None = None) -> Mention | None:
         """Return what a phrase refers to, or None if it does not stand on its own."""
         phrase = [word for word in phrase if word.text != ","] if phrase else []
+        if len(phrase) > 1 and phrase[-1].lower.endswith(("self", "selves")):
+            phrase = phrase[:-1]
         if not phrase or len(phrase) > MAX_PHRASE_WORDS:
             return None
         if len(phrase) == 1 and phrase[0].lower in english.PRONOUNS and not phrase[0].named:
@@ -125,7 +127,9 @@ class Mentions:
             term = self._discourse.person(pronoun)
         else:
             term = self._discourse.thing() if pronoun in ("it", "its") else None
-        return term and Mention(term, term.name, bare=term.name, pronoun=pronoun in ("it", "its"), value=True)
+        if term is None:
+            return None
+        return Mention(term, term.name, bare=term.name, pronoun=pronoun in ("it", "its"), value=True)
 
     def _partitive(self, phrase: Phrase) -> Mention | None:
         """Read "the X of Y": a portion, a classified name, or an attribute of Y."""
@@ -138,6 +142,8 @@ class Mentions:
         if noun.named:  # a title: "Blood on the Tracks"
             return self._name(spell(phrase), noun) if phrase[-1].named else None
         inner = self.read(phrase[split + 1 :])
+        if inner is not None and noun.lower == "one" and inner.owner is not None and inner.plural:
+            return replace(inner, shown=f"one of {inner.shown}")
         if inner is None or noun.lower in _PORTIONS:
             return inner
         if left[0].lower != "the":
@@ -148,22 +154,26 @@ class Mentions:
             and not inner.article
             and phrase[split].lower == "of"
         ):
-            term = replace(inner.term, type=inner.term.type or noun.lemma)
+            kind = (
+                TermKind.NAME if inner.owner is None and not inner.term.name[0].isdigit() else inner.term.kind
+            )
+            term = replace(inner.term, kind=kind, type=inner.term.type or noun.lemma)
             return replace(inner, term=term, shown=spell(phrase), value=True)
         attribute = spell([word for word in left[1:] if word.lower != "current"])
         if noun.lemma == "name" and inner.owner is not None and inner.head not in english.PETS:
             return inner  # "the name of the head of state" is the head of state
-        if (inner.owner is not None and not inner.article == "the") or inner.is_named or phrase[-1].named:
+        if not inner.article and not inner.is_named and inner.owner is None and len(phrase) > split + 3:
+            if phrase[-1].named and phrase[-2].lower in ("in", "of", "at"):  # "the head of state in Peru"
+                role = spell([word for word in phrase[1:-2] if word.lower != "current"])
+                return self._owned(self._name(phrase[-1].text, phrase[-1]), role, noun, spell(phrase))
+        if (inner.owner is not None and not inner.article == "the") or any(
+            word.named for word in phrase[split:]
+        ):
             return self._owned(inner, attribute, noun, f"the {attribute} {phrase[split].lower} {inner.shown}")
         if inner.article == "the":  # "the budget for the launch" is "the launch budget"
             name = f"{inner.bare} {attribute}"
             return Mention(
                 Term(name, TermKind.DESCRIPTION), spell(phrase), noun.lemma, bare=name, article="the"
-            )
-        if any(word.named for word in phrase):  # "the head of state in Peru"
-            last = max(i for i, word in enumerate(phrase) if word.named)
-            return self._owned(
-                self._name(phrase[last].text, phrase[last]), spell(phrase[1:last]), noun, spell(phrase)
             )
         return None
 
@@ -218,6 +228,14 @@ class Mentions:
             return None
         text, last = describe(phrase), phrase[-1]
         noun = phrase[next((i for i, word in enumerate(phrase) if i and word.lower == "of"), 0) - 1]
+        if (
+            article == "the"
+            and len(phrase) > 1
+            and phrase[0].lemma in english.NAMING_NOUNS
+            and last.pos != "NOUN"
+        ):
+            text = spell(phrase[1:])
+            return replace(self._name(text, last) if last.named else literal(text), shown=shown)
         if article == "no":
             shown = text
         if len(phrase) == 2 and last.named and phrase[0].lemma in english.PETS and article in ("a", "an"):
@@ -225,7 +243,17 @@ class Mentions:
             return Mention(
                 term, f"{article} {phrase[0].text} named {last.text}", phrase[0].lemma, bare=last.text
             )
-        if last.named or all(word.pos == "PROPN" and word.lemma not in RELATIONS for word in phrase):
+        prefixed = (
+            last.named
+            and len(phrase) > 2
+            and phrase[-2].lower in ("in", "at", "from")
+            and not phrase[0].named
+        )
+        if (
+            not prefixed
+            and last.named
+            or all(word.pos == "PROPN" and word.lemma not in RELATIONS for word in phrase)
+        ):
             if article in ("a", "an"):
                 return Mention(
                     Term(text, TermKind.DESCRIPTION),
@@ -236,7 +264,7 @@ class Mentions:
                     value=True,
                 )
             return self._name(text, last, shown)
-        if _is_amount(phrase):
+        if _is_amount(phrase) and not (text.lower() == "one" or article == "no"):
             return replace(literal(text), head=noun.lemma, plural=noun.tag == "NNS")
         if noun.pos in ("ADJ", "ADV") or (noun.tag == "VBN" and not article):
             return (

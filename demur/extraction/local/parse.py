@@ -188,7 +188,7 @@ def _to_doc(words: list[Word]) -> "Doc":
     from spacy.tokens import Doc
 
     texts = [_STAND_IN if word.named else word.text for word in words]
-    doc = Doc(load_parser().vocab, words=[*texts, "."], sent_starts=[True] + [False] * len(words))
+    doc = Doc(load_parser().vocab, words=[*texts, "."], sent_starts=[True, *(False for _ in words)])
     for token in doc:
         token.norm_ = _NORMS.get(token.lower_, token.norm_)
     return doc

@@ -7,7 +7,7 @@ on chat, so these are found from word classes and order.
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from demur.extraction.local.english import FUNCTION_WORDS, PRONOUNS
+from demur.extraction.local.english import FUNCTION_WORDS, NAMING_NOUNS, PRONOUNS
 from demur.extraction.local.parse import Word, spell
 
 MAX_PHRASE_WORDS = 12
@@ -17,12 +17,24 @@ _PREPOSITIONS = frozenset(
     "about across after against around as at before behind by during for from in inside into like near of on "
     "outside over since through to toward towards under until with within without".split()
 )
-_CONJUNCTIONS = ("and", "or", "&", "nor", ",", "plus")
+_CONJUNCTIONS = ("and", "or", "&", "nor", ",", "plus", "especially", "mostly")
 _ENDERS = frozenset(
     "who which that where when while because so but than if though although too also now anymore again yet either "
     "instead every each here there named called".split()
 )
 _DEGREE = frozenset("very really so pretty quite super extremely totally kinda rather fairly".split())
+
+_ASIDES = (
+    "a lot",
+    "a bit",
+    "part time",
+    "full time",
+    "very much",
+    "so much",
+    "as well",
+    "at all",
+    "right now",
+)
 
 Phrase = list[Word]
 
@@ -66,8 +78,18 @@ def _is_adverb(word: Word) -> bool:
     )
 
 
+def _is_aside(words: Sequence[Word], index: int) -> bool:
+    if spell(words[index : index + 2]).lower() not in _ASIDES:
+        return False
+    return all(
+        word.lower != "of" and word.pos not in ("NOUN", "ADJ") for word in words[index + 2 : index + 3]
+    )
+
+
 def read_tail(words: Sequence[Word]) -> Tail:
     words = [word for word in words if word.date is None]
+    asides = [index for index in range(len(words) - 1) if _is_aside(words, index)]
+    words = [word for index, word in enumerate(words) if index not in asides and index - 1 not in asides]
     tail = Tail()
     at = 0
     while at < len(words):
@@ -91,6 +113,8 @@ def read_tail(words: Sequence[Word]) -> Tail:
         elif (read := _complement(words, at, first=not tail.complements)) is not None:
             tail.complements.append(read[0])
             at = read[1]
+        elif tail.complements and word.text == "," and following and _is_preposition(following):
+            at += 1
         else:
             break
     tail.rest = [word for word in words[at:] if word.pos not in ("PUNCT", "CCONJ")]
@@ -108,7 +132,9 @@ def _complement(words: Sequence[Word], at: int, *, first: bool) -> tuple[Complem
     word = words[at]
     infinitive = word.lower == "to" and at + 1 < len(words) and words[at + 1].tag == "VB" and word.tag == "TO"
     if infinitive and not first:
-        return None
+        if at + 2 < len(words) and words[at + 2].lower not in _CONJUNCTIONS or words[at - 1].pos != "ADJ":
+            return None
+        infinitive = False  # "allergic to shellfish"
     complement = Complement(word.lower if _is_preposition(word) and not infinitive else "")
     if not complement.preposition and not first:
         return None
@@ -116,7 +142,11 @@ def _complement(words: Sequence[Word], at: int, *, first: bool) -> tuple[Complem
     complement.activity = infinitive or (at < len(words) and words[at].tag == "VBG")
     conjoined = False
     while (end := _phrase_end(words, at, activity=complement.activity)) > at:
-        complement.phrases.append(list(words[at:end]))
+        if words[end - 1].lower in ("the", "a", "an", "no", "my", "of"):
+            return None  # the phrase was cut short
+        complement.phrases.append(
+            [word for word in words[at:end] if not word.lower.endswith("self")] or [words[at]]
+        )
         at = end
         if at + 1 < len(words) and words[at].lower in ("named", "called"):
             complement.naming, at = words[at + 1], at + 2
@@ -203,10 +233,14 @@ def _phrase_end(words: Sequence[Word], start: int, *, activity: bool) -> int:
 
 
 def _starts_something_else(word: Word, before: Word, following: Word | None) -> bool:
+    if before.lemma in NAMING_NOUNS and word.pos in ("ADJ", "NOUN") and word.lower not in FUNCTION_WORDS:
+        return False
     if word.tag == "POS" or (word.lower in ("old", "tall", "long", "high") and before.pos == "NOUN"):
         return False
     if word.pos in ("DET", "PRON", "ADV", "AUX", "SCONJ", "INTJ", "PART") or word.lower in FUNCTION_WORDS:
         return True
+    if word.dep in ("dobj", "attr", "pobj") or (word.tag == "VBG" and following is None):
+        return False  # "a stunt double", "rock climbing"
     return word.pos in ("VERB", "ADJ") and not (
         following and following.pos == "NOUN" and word.dep in ("amod", "compound")
     )

@@ -37,6 +37,9 @@ _REPLACEMENT = re.compile(
 )
 
 
+_DENIAL_FIRST = re.compile(r"not (?P<old>[^,]+?)(?:, (?:but |it's )?| but )(?P<new>.+)", re.IGNORECASE)
+
+
 def _is_fragment(text: str) -> bool:
     found = words(text)
     verbs = {"is", "are", "was", "were", "am", "have", "has", "do", "did", "will", "would", "can"}
@@ -137,7 +140,7 @@ def short_correction(segment: Segment, earlier: Sequence[Sequence[Statement]]) -
 
     `earlier` holds the speaker's statements, sentence by sentence, the latest last.
     """
-    match = _REPLACEMENT.fullmatch(segment.text)
+    match = _DENIAL_FIRST.fullmatch(segment.text) or _REPLACEMENT.fullmatch(segment.text)
     if segment.cue not in (Cue.CORRECTION, Cue.AMENDMENT) or match is None or not _is_fragment(match["new"]):
         return []
     new = match["new"]
@@ -173,7 +176,7 @@ def _shape(value: str) -> str:
 
 def _replace_value(old: Statement, shown: str, segment: Segment) -> list[Statement]:
     name = re.sub(r"^(?:an?|the) ", "", shown)
-    counted = analyse(old.object.name).count and len(name.split()) == 1 and _shape(name) == "number"
+    counted = analyse(old.object.name).amount and len(name.split()) == 1 and _shape(name) == "number"
     if counted:  # "two dogs" ... "I meant three"
         name = shown = f"{name} {old.object.name.split(' ', 1)[1]}"
     kind = TermKind.DESCRIPTION if name != shown else old.object.kind

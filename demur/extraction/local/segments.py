@@ -6,8 +6,14 @@ from dataclasses import dataclass
 
 from demur.core.lexicon import STOP_WORDS
 from demur.core.statements import Cue
-from demur.core.text import Span, sentences, words
-from demur.extraction.local.english import FOREIGN_WORDS
+from demur.core.text import Span, sentences, stem, words
+from demur.extraction.local.english import (
+    FACTIVES,
+    FOREIGN_WORDS,
+    FUNCTION_WORDS,
+    IDLE_ADJECTIVES,
+    IDLE_VERBS,
+)
 
 MAX_SEGMENT_CHARS = 600
 
@@ -64,7 +70,7 @@ _AMENDMENT = _any(
 _UPDATE = _any(r"^(?:update|from now on|going forward|as of now|these days|nowadays|now(?! that))\b")
 _FILLER = _any(
     r"^(?:(?:yeah|yea|yes|yep|yup|nope|nah|oh|ah|aw+|um+|uh+|hm+|well|so|ok|okay|wow|hey|hi|hello|lol|haha\w*|btw|"
-    r"by the way|fyi|anyways?|honestly|tbh|basically|and|but|plus|thanks|thank you|ps|p\.s\.|"
+    r"by the way|fyi|anyways?|honestly|tbh|basically|and|but|except|plus|thanks|thank you|ps|p\.s\.|"
     r"for the record|just so you know|guess what|as you know|of course|unfortunately|luckily|sadly|"
     r"(?:please )?(?:remember|note|keep in mind)(?: that)?(?=[ :,]+(?:i|my|we|our|the)\b))(?![\w'-])"
     r"|(?:cool|nice|great|sure|right|look|listen|see|also|me too|same|(?:good |big )?news|note|reminder|fact|edit)\s*[,:!]"
@@ -81,8 +87,30 @@ _HARD_BREAK = _any(
 )
 _SOFT_BREAK = _any(
     r"(?:,?\s+(?:and|so|because|cause|cuz|plus|although)|,)\s+(?=(?:now |then |also |actually )?(?:i|we|he|she|they)\b)"
+    r"|,\s+as\s+(?=(?:i|he|she)\b)|,\s+(?=(?:just \w+ing|love|hate|mine is)\b)"
     r"|(?:,?\s+(?:and|so|because)|,)\s+(?=(?:it|(?:my|our|his|her|the)(?: [\w'-]+){1,3}?)(?: (?:is|was|has)\b|'s (?:an?|now|not)\b))"
-    r"|\s+(?:lol|haha|btw)\s+|,\s+(?=(?:what|how|where|who|why|which|any|can you|could you|do you|are you|is it|is there)\b)"
+    r"|\s+(?:lol|haha|btw)\s+"
+)
+_QUESTION_BREAK = _any(
+    r"(?:,\s+|,?\s+(?:and|so)\s+)(?=(?:whats?|how|where|who|why|which|any|(?:can|could|do|are|would|have) you|is it|is there)\b)"
+    r"|\s+(?=(?:how|what) about\b|and you$|(?:what|where) do you\b)"
+)
+# Chat drops its subjects: "Moved to Lisbon last week", "just listening to jazz", "love sushi".
+_DROPPED_I = _any(
+    r"(?:(?:just|finally|recently|also|still|really|already) )?(?:love|hate|live in|work (?:at|as)|used to|"
+    r"(?:moved|relocated|switched|went) to|joined|started|bought|sold|adopted|visited|got (?:a|back)|graduated|grew up)\b"
+    r"(?! (?:is|was|has|can|and|of|you|ya)\b)"
+)
+_DROPPED_I_AM = _any(
+    r"(?:just|currently|still) (?!\w+thing|kidding|saying|checking|wondering|asking)\w{2,}ing\b|"
+    r"(?:based|living) in (?!.* (?:is|was|has|can)\b)|allergic to\b|not a (?:big )?fan of\b"
+)
+_RUN_ON = re.compile(r"\s+(?=I(?:'m| am| have| like| love| hate| work| live| do not| don't)\b)")
+_EMBEDDING = frozenset(map(stem, IDLE_VERBS | FACTIVES | {"like", "feel", "time", "sure", "case", "unless"}))
+_DEFINITE = frozenset("the every any all everything anything something".split())
+_JOINT_SUBJECT = re.compile(r"((?:[Mm]y|[Oo]ur) \w+(?: [A-Z]\w+)?|[A-Z]\w+(?: [A-Z]\w+)?) and I\b")
+_CALL_ME = re.compile(
+    r"^(?:(?:[Pp]lease|[Yy]ou can|[Jj]ust|[Ee]veryone|[Pp]eople|[Ff]riends) )?[Cc]alls? me (?=[A-Z][a-z]+$)"
 )
 _QUESTION = _any(
     r"^(?:(?:what|where|who|why|how|which|whose)\b|when (?:do|does|did|is|are|was|were|will|should|can)\b|"
@@ -166,6 +194,7 @@ def _tidy(sentence: str) -> str:
     sentence = " ".join(_EMOJI.sub(" ", sentence.replace("’", "'")).split())
     if sentence.isupper() and len(sentence.split()) > 2:
         sentence = sentence.lower()
+    sentence = re.sub(r"\b(can|don|doesn|didn|isn|won)t\b", r"\1't", sentence)
     sentence = _SPLIT_CONTRACTION.sub(lambda m: "'".join(filter(None, m.groups())), sentence)
     sentence = re.sub(r"\bi(?=$|[ ',]|(?:m|ve)\b)(m|ve)?", lambda m: f"I'{m[1]}" if m[1] else "I", sentence)
     return re.sub(r" ([,.!?])(?= |$)", r"\1", sentence)
@@ -187,6 +216,24 @@ def strip_lead(clause: str) -> tuple[str, Cue]:
         clause = clause[match.end() :]
 
 
+def _split_run_on(piece: str) -> list[str]:
+    """Split "I like animals I have two cats", but not "the town I live in" or "I said I have two cats"."""
+    for match in _RUN_ON.finditer(piece):
+        before = piece[: match.start()].lower().split()
+        bound = (
+            before[-1] in FUNCTION_WORDS
+            or stem(before[-1]) in _EMBEDDING
+            or _DEFINITE.intersection(before[-3:])
+        )
+        if (
+            not bound
+            and (len(before) > 2 or before[-1] in IDLE_ADJECTIVES)
+            and not piece.endswith((" in", " at", " for"))
+        ):
+            return [piece[: match.start()], *_split_run_on(piece[match.end() :])]
+    return [piece]
+
+
 def _clauses(sentence: str) -> Iterator[tuple[str, Cue]]:
     asks = sentence.rstrip("!\"') ").endswith("?")
     sentence = re.sub(r"(?<![A-Z]\.[A-Z])[.!?… ]+$|(?<=\.)\.$|[!?]+$", "", sentence)
@@ -196,12 +243,16 @@ def _clauses(sentence: str) -> Iterator[tuple[str, Cue]]:
         yield "", cue
         if _CONDITION.search(part) or _SPEAKER_LABEL.match(part):
             continue
-        pieces = _SOFT_BREAK.split(part)
-        if asks and index == len(parts) - 1:
+        asking = asks and index == len(parts) - 1
+        stated = _QUESTION_BREAK.split(part, 1) if asking else [part]
+        pieces = [run for piece in _SOFT_BREAK.split(stated[0]) for run in _split_run_on(piece)]
+        if len(pieces) > 1 and (partner := _JOINT_SUBJECT.match(stated[0])) and partner[1] == pieces[0]:
+            pieces[:2] = [f"{pieces[0]} and {pieces[1]}"]
+        if asking and len(stated) == 1:
             pieces.pop()
         prefix = ""
         for piece in pieces:
-            piece, cue = strip_lead(piece)
+            piece, cue = strip_lead(_CALL_ME.sub("I go by ", piece))
             if _QUESTION.match(piece) or piece.lower().startswith("according to"):
                 break
             # "Last year, I moved": an opening phrase belongs to the clause after it.
@@ -209,6 +260,8 @@ def _clauses(sentence: str) -> Iterator[tuple[str, Cue]]:
                 prefix = piece + ", "
                 continue
             if len(piece) <= MAX_SEGMENT_CHARS:
+                subject = "I " if _DROPPED_I.match(piece) else "I am " if _DROPPED_I_AM.match(piece) else ""
+                piece = subject + piece[0].lower() + piece[1:] if subject else piece
                 yield prefix + _TAIL.sub("", piece), cue
             prefix = ""
             if _REPORT.search(piece):  # what follows may still be someone else's word
@@ -216,6 +269,6 @@ def _clauses(sentence: str) -> Iterator[tuple[str, Cue]]:
 
 
 _OPENER = _any(
-    r"(?:in|on|at|last|next|this|since|from|until|back|as|yesterday|today|tomorrow|when|after|before|during|maybe|"
-    r"perhaps|someday|one day|hopefully|[\w ]{1,24} ago)\b"
+    r"(?:(?:in|on|at|last|next|this|since|from|until|back|as|yesterday|today|tomorrow|during|maybe|perhaps|someday|"
+    r"one day|hopefully|[\w ]{1,24} ago)\b(?!.*\b(?:I|is|was)\b)|when|after|before)\b"
 )

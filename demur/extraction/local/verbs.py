@@ -8,23 +8,23 @@ from demur.core.statements import Aspect, Cue, Term, TermKind
 from demur.extraction.local import english
 from demur.extraction.local.clauses import Clause, Tense
 from demur.extraction.local.drafting import Drafts
-from demur.extraction.local.mentions import PERSON, Mention
+from demur.extraction.local.mentions import PERSON, RELATIONS, Mention
 from demur.extraction.local.parse import is_identifier
 from demur.extraction.local.phrases import Complement
 
 _PLACES = ("lives_in", "born_in", "comes_from", "works_at", "located_in", "runs_in", "died_in", "grew_up_in")
 _NAMED_ONLY = ("married_to", "reports_to", "has_name", "also_called", "citizen_of", "speaks")
-_OF_PEOPLE = ("lives_in", "works_at", "has_role", "married_to", "born_in", "likes", "member_of", "studies")
 
 
 def objects(drafts: Drafts, clause: Clause, subject: Mention, complement: Complement) -> list[Mention]:
     found = []
     for phrase in complement.phrases:
+        naming = complement.naming if phrase[-1].lemma in RELATIONS else None
         if complement.activity and (len(phrase) > 1 or phrase[0].lemma not in ("have", "be", "do", "get")):
             if text := drafts.mentions.rephrase(phrase, subject):
                 name = text.removeprefix("to ")
                 found.append(Mention(Term(name, TermKind.DESCRIPTION), text, phrase[-1].lemma, bare=name))
-        elif (mention := drafts.mentions.read(phrase, complement.naming)) and not mention.pronoun:
+        elif (mention := drafts.mentions.read(phrase, naming)) and not mention.pronoun:
             found.append(mention)
     return found
 
@@ -54,9 +54,8 @@ def known_relations(
             continue
         matched = True
         predicate, sense = meanings[0]
-        if predicate.name in _PLACES + _NAMED_ONLY and value.term.kind is TermKind.DESCRIPTION:
-            if not (value.article or value.plural or value.owner):  # a name typed in lower case
-                value = replace(value, term=replace(value.term, kind=TermKind.NAME))
+        if predicate.name in _PLACES + _NAMED_ONLY and not (value.article or value.owner or value.is_named):
+            value = replace(value, term=replace(value.term, kind=TermKind.NAME))  # typed in lower case
         if predicate.name in ("married_to", "reports_to"):
             value = replace(value, term=replace(value.term, type=PERSON))
         vague = predicate.name in _PLACES and predicate.name != "works_at" and not value.is_named
@@ -86,10 +85,10 @@ def _fits(predicate: Predicate, sense: Sense, phrase: str, subject: Mention, val
         return False
     if predicate.name == "has_age":
         return value.term.kind is TermKind.LITERAL and not value.quality and not value.plural
-    plain_name = value.is_named or not (value.article or value.plural or value.owner)
+    plain_name = value.is_named or not (value.article or value.owner)
     if predicate.name in _NAMED_ONLY and predicate.name != "speaks":
-        return plain_name
-    if sense in ("starts", "ends") and " " not in phrase and predicate.name in _PLACES:
+        return plain_name and not any(map(str.isdigit, value.bare.split()[0]))
+    if sense in ("starts", "ends") and " " not in phrase and (predicate.name in _PLACES or phrase == "leave"):
         return value.is_named and not value.is_person  # "joined Norvik", but not "joined a gym" or "left Tom"
     if predicate.name in ("comes_from", "runs_in") and not value.is_named:
         return plain_name and (predicate.name == "comes_from") == subject.is_person

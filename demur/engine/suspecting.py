@@ -1,0 +1,166 @@
+"""Finding turns that seem to contradict each other, though no slot holds both."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from demur.adjudication.fold import conflict_id
+from demur.adjudication.outlook import Beliefs
+from demur.core.beliefs import Belief, Status
+from demur.core.records import Revision, Suspicion
+from demur.core.statements import Aspect, Origin, Statement, Term, TermKind, Voice
+from demur.core.text import Span, normal, sentences
+from demur.core.validity import DAY
+from demur.engine.write import Write
+from demur.models.cross_encoders import ENTAILMENT_MODEL, infer
+from demur.recall.index import ScopeIndex
+from demur.recall.labels import is_passing
+
+NEIGHBOURS = 2  # the earlier turns that each new one is compared with
+MIN_RELATEDNESS = 0.2
+MIN_CONTRADICTION = 0.97
+REMARK_CONFIDENCE = 0.3  # below the gate's bar: a remark is a side to point at, not a fact to recall
+
+_SHORTLIST = 40
+_MAX_SENTENCES = 6
+_REMARK_POSITION = 1_000_000  # past any position that an extractor gives
+_RECENT = 7 * DAY
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    revision: Revision
+    span: Span
+    row: int
+
+    @property
+    def text(self) -> str:
+        return self.revision.text[self.span[0] : self.span[1]]
+
+    def beliefs(self, outlook: Beliefs) -> list[Belief]:
+        said = outlook.ledger(self.revision.scope).said_in(self.revision)
+        inside = (a for a in said if a.span[0] < self.span[1] and self.span[0] < a.span[1])
+        return list(filter(None, map(outlook.belief_of, inside)))
+
+
+Pair = tuple[Excerpt, Excerpt]
+
+
+def _counts(revision: Revision, outlook: Beliefs) -> bool:
+    trusted = revision.origin in (Origin.USER, Origin.SYSTEM) and revision.voice is not Voice.ASSISTANT
+    ledger = outlook.ledger(revision.scope)
+    return trusted and ledger.stands(revision.source, revision.number) and ledger.is_extracted(revision)
+
+
+def related_turns(revision: Revision, index: ScopeIndex, outlook: Beliefs, floor: float) -> Iterator[Pair]:
+    """Pair a turn with the earlier ones closest in meaning that could contradict it."""
+    first = index.first_row.get((revision.source, revision.number), 0)
+    for row in range(first, len(index.rows)) if first and _counts(revision, outlook) else ():
+        if index.rows[row][0] is not revision:
+            break
+        new = Excerpt(*index.rows[row], row)
+        likeness = (index.vectors[:first] @ index.vectors[row] - floor) / (1 - floor)
+        nearest = (
+            int(near) for near in np.argsort(-likeness)[:_SHORTLIST] if likeness[near] >= MIN_RELATEDNESS
+        )
+        earlier = (Excerpt(*index.rows[near], near) for near in nearest)
+        fitting = [old for old in earlier if _counts(old.revision, outlook) and _sides(old, new, outlook)]
+        yield from ((old, new) for old in fitting[:NEIGHBOURS])
+
+
+def _sides(old: Excerpt, new: Excerpt, outlook: Beliefs) -> tuple[Belief | None, Belief | None] | None:
+    """Return the claims that would be in conflict, with None for a side that has no claim.
+
+    The model calls almost any two different facts a contradiction, so structure rules out what it can.
+    """
+    earlier, later = old.beliefs(outlook), new.beliefs(outlook)
+    if any(a is b or _adjudicated(a, b, outlook) for a, b in product(earlier, later)):
+        return None
+    if any(belief.fate is not Status.ACTIVE for belief in (*earlier, *later)):
+        return None
+    pairs = [(a, b) for a, b in product(earlier, later) if a.subject == b.subject]
+    if pairs:
+        return next((pair for pair in pairs if _may_clash(*pair)), None)
+    # Without claims to go by, only one speaker's words on one day are held against each other.
+    gap = abs((new.revision.at - old.revision.at).total_seconds())
+    if (earlier and later) or gap > DAY or normal(old.revision.speaker) != normal(new.revision.speaker):
+        return None
+    return (earlier[0] if earlier else None), (later[0] if later else None)
+
+
+def _adjudicated(a: Belief, b: Belief, outlook: Beliefs) -> bool:
+    return any(b in dispute.sides for dispute in outlook.disputes_of(a)) or not a.window.overlaps(b.window)
+
+
+def _may_clash(old: Belief, new: Belief) -> bool:
+    a, b = old.lead, new.lead
+    if a.negated == b.negated and (a.predicate == b.predicate or a.negated):
+        return False  # two likes, two trips, two denials
+    if abs((a.at - b.at).total_seconds()) <= DAY:
+        return True
+    if Aspect.STATE not in (a.aspect, b.aspect) or Aspect.PAST in (a.aspect, b.aspect):
+        return False
+    long_before = any(
+        e.lead.aspect is Aspect.EVENT and e.lead.at.timestamp() < s.window.start - _RECENT
+        for s, e in ((old, new), (new, old))
+    )
+    return not (long_before or is_passing(old) or is_passing(new))
+
+
+def contradictions(pairs: Sequence[Pair]) -> list[list[Pair]]:
+    """Return, for each pair of turns that the model suspects, its pairs of sentences, the likeliest first."""
+    found = []
+    for pair, whole in zip(pairs, infer([(old.text, new.text) for old, new in pairs]), strict=True):
+        if whole.contradiction >= MIN_CONTRADICTION:
+            options = list(product(*map(_sentences, pair)))
+            scores = infer([(old.text, new.text) for old, new in options]) if len(options) > 1 else [whole]
+            ranked = sorted(zip(scores, options, strict=False), key=lambda item: -item[0].contradiction)
+            found.append([option for score, option in ranked if score.contradiction >= MIN_CONTRADICTION])
+    return found
+
+
+def _sentences(excerpt: Excerpt) -> list[Excerpt]:
+    offset = excerpt.span[0]
+    spans = [(offset + start, offset + end) for start, end in sentences(excerpt.text)]
+    return [Excerpt(excerpt.revision, span, excerpt.row) for span in spans[:_MAX_SENTENCES]]
+
+
+def file_suspicion(write: Write, options: Sequence[Pair]) -> Suspicion | None:
+    """Record a suspicion on the first pair of sentences that structure does not rule out."""
+    for old, new in options:
+        outlook = write.own_fold()
+        if any(
+            excerpt.revision not in write.ledger.sources.get(excerpt.revision.source, ())
+            for excerpt in (old, new)
+        ):
+            return None  # forgotten while the model ran
+        if (sides := _sides(old, new, outlook)) is not None:
+            first, second = sides[0] or _remark(write, old), sides[1] or _remark(write, new)
+            if first is not second:
+                pair = (first.side, second.side)
+                return write.add(
+                    Suspicion, conflict=conflict_id((first, second)), sides=pair, by=ENTAILMENT_MODEL
+                )
+    return None
+
+
+def _remark(write: Write, excerpt: Excerpt) -> Belief:
+    """Make a sentence that yielded no claim into a side that a person can rule on."""
+    speaker = excerpt.revision.speaker
+    statement = Statement(
+        subject=Term(speaker, TermKind.SPEAKER, type="person"),
+        predicate="said",
+        object=Term(excerpt.text, TermKind.LITERAL),
+        wording="said",
+        text=f'{speaker} said "{excerpt.text}"',
+        span=excerpt.span,
+        aspect=Aspect.EVENT,
+        confidence=REMARK_CONFIDENCE,
+    )
+    vector = write.session.vault.index(write.scope).vectors[excerpt.row]
+    assertion = write.add_assertion(excerpt.revision, _REMARK_POSITION + excerpt.span[0], statement, vector)
+    belief = write.own_fold().belief_of(assertion)
+    assert belief is not None
+    return belief
