@@ -27,9 +27,7 @@ def _play(name, pairs, options):
             before = {claim.id for claim in user.add(first, at=START).claims}
             user.add(second, at=START + timedelta(minutes=1))
             gone = [
-                c
-                for c in user.claims(mode="associative")
-                if c.id in before and c.status in ("superseded", "retracted")
+                c for c in user.claims(mode="associative") if c.id in before and c.status in ("superseded", "retracted")
             ]
             if gone or user.conflicts():
                 acted += 1
@@ -41,17 +39,13 @@ def _play(name, pairs, options):
                 outcome = "left"
             if options.show:
                 print(f"{outcome}: {first} | {second} {[c.text for c in user.claims(mode='associative')]}")
-    print(
-        f"{name}: acted on {share(acted, len(pairs))}; with suspected {share(acted + suspected, len(pairs))}"
-    )
+    print(f"{name}: acted on {share(acted, len(pairs))}; with suspected {share(acted + suspected, len(pairs))}")
 
 
 def compatible(options):
     lines = (options.data / "dialogue-nli/nli-train.txt").read_text(encoding="utf-8").splitlines()
     rows = [line.split("</s>") for line in lines]
-    _play(
-        "Dialogue NLI, compatible", [row[:2] for row in rows if row[-1] in ("positive", "neutral")], options
-    )
+    _play("Dialogue NLI, compatible", [row[:2] for row in rows if row[-1] in ("positive", "neutral")], options)
 
 
 def contradictory(options):
@@ -74,17 +68,18 @@ def conversations(options):
             for conflict in user.conflicts("all"):
                 opened += conflict.status == "open"
                 print(
-                    f"{conflict.status}: "
-                    + " | ".join(f"{c.text} <= {c.evidence[0].quote}" for c in conflict.claims)
+                    f"{conflict.status}: " + " | ".join(f"{c.text} <= {c.evidence[0].quote}" for c in conflict.claims)
                 )
             for claim in user.claims(mode="associative"):
                 if claim.status in ("superseded", "retracted"):
                     closed += 1
                     print(
-                        f"{claim.status}: {claim.text} <= {claim.evidence[-1].quote} | {user.why(claim.id).ended_by.quote}"
+                        f"{claim.status}: {claim.text} <= {claim.evidence[-1].quote} | "
+                        f"{user.why(claim.id).ended_by.quote}"
                     )
     print(
-        f"LoCoMo: {opened} open conflicts in {turns:,} turns ({1000 * opened / turns:.2f} per 1,000); {closed} claims closed"
+        f"LoCoMo: {opened} open conflicts in {turns:,} turns ({1000 * opened / turns:.2f} per 1,000); "
+        f"{closed} claims closed"
     )
 
 
@@ -108,11 +103,10 @@ def updates(options):
         newer += is_newer
         worded += has_words
         if options.show and not has_words:
-            print(
-                f"{item['question']} [{item['answer']}] {is_newer} {[(hit.kind, hit.text[:200]) for hit in hits]}"
-            )
+            print(f"{item['question']} [{item['answer']}] {is_newer} {[(hit.kind, hit.text[:200]) for hit in hits]}")
     print(
-        f"LongMemEval: top hit from the later session {share(newer, len(items))}; with the answer's words {share(worded, len(items))}"
+        f"LongMemEval: top hit from the later session {share(newer, len(items))}; with the answer's words "
+        f"{share(worded, len(items))}"
     )
 
 

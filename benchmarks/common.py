@@ -39,8 +39,7 @@ def sessions(sample):
                     "name": turn["speaker"],
                     "id": turn["dia_id"],
                     "at": at,
-                    "content": turn["text"]
-                    + (f" [shares {turn['blip_caption']}]" if "blip_caption" in turn else ""),
+                    "content": turn["text"] + (f" [shares {turn['blip_caption']}]" if "blip_caption" in turn else ""),
                 }
                 for turn in turns
             ]

@@ -69,9 +69,7 @@ def dates(options):
             if result.get("TypeName") != "datetimeV2.date" or not past:
                 continue
             mentions = [
-                d
-                for d in find_dates(spec["Input"], said)
-                if d.start <= result["End"] and result["Start"] < d.end
+                d for d in find_dates(spec["Input"], said) if d.start <= result["End"] and result["Start"] < d.end
             ]
             read = [mention.past.start.date().isoformat() for mention in mentions]
             total += 1

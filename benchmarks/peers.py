@@ -25,9 +25,7 @@ class Bm25:
         for term in set(terms(query)):
             found = np.array([count[term] for count in self.counts])
             having = np.count_nonzero(found)
-            total += (
-                math.log(1 + (len(found) - having + 0.5) / (having + 0.5)) * found / (found + self.damping)
-            )
+            total += math.log(1 + (len(found) - having + 0.5) / (having + 0.5)) * found / (found + self.damping)
         return total
 
 

@@ -32,9 +32,7 @@ def report(name, samples, finders):
     scores = defaultdict(list)
     for sample, find in zip(samples, finders, strict=True):
         for question, evidence, category in questions(sample):
-            scores[category].append(
-                len(evidence & set(list(dict.fromkeys(find(question)))[:TOP])) / len(evidence)
-            )
+            scores[category].append(len(evidence & set(list(dict.fromkeys(find(question)))[:TOP])) / len(evidence))
     everything = [score for found in scores.values() for score in found]
     parts = ", ".join(f"{label} {mean(scores[category]):.3f}" for category, label in CATEGORIES.items())
     print(f"{name:22} {mean(everything):.3f} of {len(everything)} ({parts})", flush=True)
@@ -42,9 +40,7 @@ def report(name, samples, finders):
 
 def finder(memory, **options):
     # A claim and its turn may both be hits, so ten sources can take more than ten hits.
-    return lambda question: [
-        s for hit in memory.recall(question, limit=3 * TOP, **options).hits for s in hit.sources
-    ]
+    return lambda question: [s for hit in memory.recall(question, limit=3 * TOP, **options).hits for s in hit.sources]
 
 
 def _with_conversations(options, measure):
@@ -56,9 +52,7 @@ def _with_conversations(options, measure):
 def conversations(options):
     def measure(samples, users):
         report("demur", samples, map(finder, users))
-        default = [
-            lambda q, user=user: [s for hit in user.recall(q).hits for s in hit.sources] for user in users
-        ]
+        default = [lambda q, user=user: [s for hit in user.recall(q).hits for s in hit.sources] for user in users]
         report("demur, ten hits only", samples, default)
 
     _with_conversations(options, measure)
@@ -73,14 +67,10 @@ def reranked(options):
 
 def ablations(options):
     switches = {
-        "without vectors": [
-            (passages.Probe, "similarity", lambda _, rows: np.zeros(rows.shape[:-1], np.float32))
-        ],
+        "without vectors": [(passages.Probe, "similarity", lambda _, rows: np.zeros(rows.shape[:-1], np.float32))],
         "without keywords": [(weights, "KEYWORD", 0.0)],
         "without traversal": [(search, "walk", lambda *_: [])],
-        "without structure": [
-            (weights, name, 0.0) for name in ("TO_REPLY", "TO_NEIGHBOUR", "TO_CONVERSATION")
-        ],
+        "without structure": [(weights, name, 0.0) for name in ("TO_REPLY", "TO_NEIGHBOUR", "TO_CONVERSATION")],
     }
 
     def measure(samples, users):
@@ -105,9 +95,7 @@ def baselines(options):
 
     def vectors(ids, texts):
         rows = embed(DEFAULT_EMBEDDER, texts)
-        return lambda question: [
-            ids[row] for row in np.argsort(-rows @ embed(DEFAULT_EMBEDDER, [question])[0])[:TOP]
-        ]
+        return lambda question: [ids[row] for row in np.argsort(-rows @ embed(DEFAULT_EMBEDDER, [question])[0])[:TOP]]
 
     samples = locomo(options.data)[: options.limit]
     report("BM25", samples, [keywords(*_turns(sample)) for sample in samples])

@@ -36,9 +36,7 @@ def median_ms(action, items):
 
 def _messages(options):
     samples = locomo(options.data)[: options.limit]
-    talk = [
-        m | {"id": f"{s['sample_id']}/{m['id']}"} for s in samples for found in sessions(s) for m in found
-    ]
+    talk = [m | {"id": f"{s['sample_id']}/{m['id']}"} for s in samples for found in sessions(s) for m in found]
     asked = [question for sample in samples for question, _, _ in questions(sample)]
     return talk, random.Random(1).sample(asked, SAMPLES)
 
@@ -52,14 +50,13 @@ def beside_mem0(options):
         mem0_memory() as peer,
     ):
         add = median_ms(memory.add, talk)
-        their_add = median_ms(
-            lambda m: peer.add(f"{m['name']}: {m['content']}", user_id="reader", infer=False), talk
-        )
+        their_add = median_ms(lambda m: peer.add(f"{m['name']}: {m['content']}", user_id="reader", infer=False), talk)
         recall = median_ms(memory.recall, asked)
         their_recall = median_ms(lambda q: peer.search(q, filters={"user_id": "reader"}, top_k=10), asked)
     print(f"add: {add:.1f} ms, Mem0 {their_add:.1f} ms: {add / their_add:.2f} times as long")
     print(
-        f"recall at {len(talk):,} turns: {recall:.1f} ms, Mem0 {their_recall:.1f} ms: {their_recall / recall:.1f} times faster"
+        f"recall at {len(talk):,} turns: {recall:.1f} ms, Mem0 {their_recall:.1f} ms: "
+        f"{their_recall / recall:.1f} times faster"
     )
 
 
@@ -68,13 +65,12 @@ def bulk(options):
     texts = [m["content"] for sample in locomo(options.data) for found in sessions(sample) for m in found]
     with Memory(user="warm") as warm:
         warm.add(["I live in Berlin.", "I live in Paris."])
-    floor = timed(lambda: list(load_parser().pipe(texts, batch_size=256))) + timed(
-        embed, DEFAULT_EMBEDDER, texts
-    )
+    floor = timed(lambda: list(load_parser().pipe(texts, batch_size=256))) + timed(embed, DEFAULT_EMBEDDER, texts)
     with tempfile.TemporaryDirectory() as folder, Memory(folder, user="reader") as memory:
         took = timed(memory.ingest, file)
     print(
-        f"ingest of {len(texts):,} turns: {took:.1f} s, parsing and embedding alone {floor:.1f} s: {took / floor:.2f} times as long"
+        f"ingest of {len(texts):,} turns: {took:.1f} s, parsing and embedding alone {floor:.1f} s: "
+        f"{took / floor:.2f} times as long"
     )
 
 
@@ -117,14 +113,14 @@ def _probe(folder, user, claims, adds):
     forms = ("Where does {} live?", "Who does {} work for?", "Do I like {}?", "What does {} own?")
     asked = [forms[n % 4].format(_name(chance.randrange(claims // 5))) for n in range(SAMPLES)]
     rows = np.random.default_rng(0).random((claims, 384), np.float32)
+
+    def floor_of(question):
+        return rows @ embed(DEFAULT_EMBEDDER, [question])[0]
+
     with Memory(folder, user=user) as memory:
         first = timed(memory.recall, asked[0])
         # Taken in turns, so that a change in the machine's load falls on both.
-        pairs = [
-            (timed(memory.recall, q), timed(lambda q=q: rows @ embed(DEFAULT_EMBEDDER, [q])[0]))
-            for q in asked
-        ]
-        del rows
+        pairs = [(timed(memory.recall, q), timed(floor_of, q)) for q in asked]
         said = [
             f"My friend {_name(300_000 + claims + n)} plays chess, and I like {_name(320_000 + claims + n)}."
             for n in range(adds)
@@ -148,10 +144,12 @@ def scale(options):
         _apart(_fill, folder, "ada", 1_000, claims)
         large = _apart(_probe, folder, "ada", claims, 60)
     print(
-        f"recall at {claims:,} claims: {large['recall']:.1f} ms, floor {large['floor']:.1f} ms: {large['recall'] / large['floor']:.2f} times"
+        f"recall at {claims:,} claims: {large['recall']:.1f} ms, floor {large['floor']:.1f} ms: "
+        f"{large['recall'] / large['floor']:.2f} times"
     )
     print(
-        f"add at {claims:,} claims: {large['add']:.1f} ms, at 1,000 {small['add']:.1f} ms: {large['add'] / small['add']:.2f} times"
+        f"add at {claims:,} claims: {large['add']:.1f} ms, at 1,000 {small['add']:.1f} ms: "
+        f"{large['add'] / small['add']:.2f} times"
     )
     print(f"peak memory {large['GB']:.2f} GB; first recall, which loads the scope, {large['first']:.1f} s")
 
@@ -165,7 +163,8 @@ def neighbours(options):
         crowded = _apart(_probe, folder, "ada", 1_000, 0)
     ratio = (crowded["recall"] / crowded["floor"]) / (alone["recall"] / alone["floor"])
     print(
-        f"recall beside ten times others' data: {crowded['recall']:.1f} ms, alone {alone['recall']:.1f} ms: {ratio:.2f} times, against the floor"
+        f"recall beside ten times others' data: {crowded['recall']:.1f} ms, alone {alone['recall']:.1f} ms: "
+        f"{ratio:.2f} times, against the floor"
     )
 
 
@@ -182,10 +181,14 @@ def cold_start(options):
         ours = command(
             Path(sys.executable).with_name("demur"), "recall", asked[0], "--store", store, "--user", "reader"
         )
-    load = "from sentence_transformers import SentenceTransformer as S; S('sentence-transformers/all-MiniLM-L6-v2', local_files_only=True)"
+    load = (
+        "from sentence_transformers import SentenceTransformer as S; "
+        "S('sentence-transformers/all-MiniLM-L6-v2', local_files_only=True)"
+    )
     theirs = command(sys.executable, "-c", load)
     print(
-        f"cold `demur recall` at {len(talk):,} turns: {ours:.1f} s, loading sentence-transformers {theirs:.1f} s: {ours / theirs:.2f} times"
+        f"cold `demur recall` at {len(talk):,} turns: {ours:.1f} s, loading sentence-transformers "
+        f"{theirs:.1f} s: {ours / theirs:.2f} times"
     )
 
 

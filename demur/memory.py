@@ -73,9 +73,7 @@ class Memory:
     ) -> Self:
         """Return a Memory on the same open store for another principal. It inherits no identity."""
         view = object.__new__(type(self))
-        view._session = Session(
-            self._session.handle, Principal(user, agent, session, workspace, group, scope, role)
-        )
+        view._session = Session(self._session.handle, Principal(user, agent, session, workspace, group, scope, role))
         view._is_view = True
         return view
 
@@ -114,12 +112,8 @@ class Memory:
         at once, and extracted from in the background.
         """
         if answers is not None:
-            return answering.answer(
-                self._session, answers, content, id=id, at=at, speaker=speaker, origin=origin
-            )
-        return adding.add(
-            self._session, content, id=id, at=at, speaker=speaker, scope=scope, origin=origin, wait=wait
-        )
+            return answering.answer(self._session, answers, content, id=id, at=at, speaker=speaker, origin=origin)
+        return adding.add(self._session, content, id=id, at=at, speaker=speaker, scope=scope, origin=origin, wait=wait)
 
     def remember(
         self,
@@ -139,9 +133,7 @@ class Memory:
     ) -> Receipt:
         """Store a structured fact. With `replace`, a new value under the same `id` ends the previous one."""
         fact = remembering.Fact(subject, predicate, object, valid_from, valid_until, negated, evidence)
-        return remembering.remember(
-            self._session, fact, id=id, at=at, scope=scope, origin=origin, replace=replace
-        )
+        return remembering.remember(self._session, fact, id=id, at=at, scope=scope, origin=origin, replace=replace)
 
     def edit(self, source_id: str, text: str, *, scope: str | None = None) -> Receipt:
         """Give a source a new revision. Claims that rested on the old one alone leave recall."""

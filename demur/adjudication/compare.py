@@ -117,8 +117,4 @@ def _narrows(narrow: Term, broad: Term) -> bool:
         return True
     fine, coarse = analyse(narrow.name), analyse(broad.name)
     described = TermKind.NAME not in (narrow.kind, broad.kind)
-    return (
-        described
-        and set(coarse.stems) < set(fine.stems)
-        and (fine.family == coarse.family or bool(coarse.numbers))
-    )
+    return described and set(coarse.stems) < set(fine.stems) and (fine.family == coarse.family or bool(coarse.numbers))

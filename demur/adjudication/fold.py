@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-
 from datetime import datetime
 
 import networkx as nx
@@ -53,9 +52,7 @@ def fold(
     taken_back = timeline.corrections.taken_back
     if taken_back:
         void |= dict.fromkeys(taken_back, Status.RETRACTED)
-        timeline = Timeline(draft, rulings, judge, timeline.corrections).run(
-            a for a in live if a.id not in void
-        )
+        timeline = Timeline(draft, rulings, judge, timeline.corrections).run(a for a in live if a.id not in void)
 
     standing = timeline.beliefs
     for belief in standing:
@@ -89,9 +86,7 @@ def _excludes(other: Belief, belief: Belief) -> bool:
     return other.object == belief.object or (b.single and not a.negated and not b.negated)
 
 
-def _set_aside(
-    fates: Iterable[tuple[Assertion, Status]], draft: Callable[[Assertion], Belief]
-) -> list[Belief]:
+def _set_aside(fates: Iterable[tuple[Assertion, Status]], draft: Callable[[Assertion], Belief]) -> list[Belief]:
     """Group the assertions that take no part in the timeline."""
     beliefs: list[Belief] = []
     for assertion, fate in fates:
@@ -152,9 +147,7 @@ def resolved_dispute(resolution: Resolution, find: Callable[[str], Belief | None
         resolution.reason,
         resolution.changed_at,
     )
-    return Dispute(
-        resolution.conflict, ConflictStatus.RESOLVED, Cause(resolution.cause), sides, (), settlement
-    )
+    return Dispute(resolution.conflict, ConflictStatus.RESOLVED, Cause(resolution.cause), sides, (), settlement)
 
 
 def _disputes(timeline: Timeline, rulings: Rulings, by_assertion: dict[str, Belief]) -> list[Dispute]:

@@ -47,9 +47,7 @@ class Identity:
             keys.append(member)
             for ledger in self._ledgers:
                 for assertion in ledger.mentions.get(member, ())[:1]:
-                    keys += short_forms(
-                        assertion.subject if assertion.subject.key == member else assertion.object
-                    )
+                    keys += short_forms(assertion.subject if assertion.subject.key == member else assertion.object)
         return list(dict.fromkeys(keys))
 
     @cached_property
@@ -87,11 +85,7 @@ class Identity:
             union
             for ledger in self._ledgers
             for union in ledger.unions
-            if (
-                union.seq <= self._cap(ledger.scope)
-                if isinstance(union, Merge)
-                else self._names(union, ledger)
-            )
+            if (union.seq <= self._cap(ledger.scope) if isinstance(union, Merge) else self._names(union, ledger))
         ]
         if not visible:
             return {}

@@ -67,10 +67,7 @@ def abut(first: Belief, second: Belief) -> bool:
     for earlier, later in ((first, second), (second, first)):
         if earlier.end is None or later.start is None or not earlier.end.stated:
             continue
-        vague = (
-            earlier.end.shifted(-1) <= later.start.at < earlier.end.at
-            and later.window.end >= earlier.window.end
-        )
+        vague = earlier.end.shifted(-1) <= later.start.at < earlier.end.at and later.window.end >= earlier.window.end
         if vague and (earlier.start is None or earlier.start.at < later.start.at) and later.start.stated:
             place(earlier, earlier.start, later.start)
             return True

@@ -21,9 +21,7 @@ Slot = tuple[str, str, str | None]
 class Beliefs:
     """Implements `Outlook`. With `caps`, it sees each scope's record only up to that `seq`."""
 
-    def __init__(
-        self, ledgers: Sequence[Ledger], judge: Judge, caps: Mapping[str, float] | None = None
-    ) -> None:
+    def __init__(self, ledgers: Sequence[Ledger], judge: Judge, caps: Mapping[str, float] | None = None) -> None:
         self.ledgers = ledgers
         self._by_scope = {ledger.scope: ledger for ledger in ledgers}
         self.judge = judge
@@ -75,11 +73,7 @@ class Beliefs:
                 for short in short_forms(term):
                     ledger = self.ledger(assertion.scope)
                     first = ledger.long_forms[short][term.key][0]
-                    known = (
-                        first is not assertion
-                        and first.at <= assertion.at
-                        and first.origin is assertion.origin
-                    )
+                    known = first is not assertion and first.at <= assertion.at and first.origin is assertion.origin
                     if assertion is not record or not known or not self._stands(first):
                         keys.append(short)
         return keys
@@ -93,9 +87,7 @@ class Beliefs:
 
     def _shelves(self, entity: str, predicate: str) -> list[Shelf]:
         keys = self.identity.spellings(entity)
-        return [
-            s for ledger in self.ledgers for key in keys if (s := ledger.shelves.get(key, {}).get(predicate))
-        ]
+        return [s for ledger in self.ledgers for key in keys if (s := ledger.shelves.get(key, {}).get(predicate))]
 
     def _undivided(self, shelves: Sequence[Shelf]) -> bool:
         merged = self.identity.merged_families
@@ -239,11 +231,7 @@ class Beliefs:
 
     def marked(self) -> list[Belief]:
         marks = (
-            d
-            for ledger in self.ledgers
-            for found in ledger.decisions.values()
-            for d in found
-            if isinstance(d, Mark)
+            d for ledger in self.ledgers for found in ledger.decisions.values() for d in found if isinstance(d, Mark)
         )
         return list(dict.fromkeys(filter(None, (self.find(mark.sides[0][0]) for mark in marks))))
 

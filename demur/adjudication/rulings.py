@@ -117,9 +117,7 @@ def _covered(side: Side, assertions: Sequence[Assertion], follows: Callable[[Ass
         elif (assertion.scope, assertion.source) in sources:
             covered.append(assertion.id)
         elif follows(assertion) and (assertion.at >= first.at or not first.changeable):
-            announced |= (
-                assertion.cue in (Cue.CHANGE, Cue.CORRECTION) and assertion.origin is not Origin.AGENT
-            )
+            announced |= assertion.cue in (Cue.CHANGE, Cue.CORRECTION) and assertion.origin is not Origin.AGENT
             if not announced and assertion.valid_until == first.valid_until:
                 covered.append(assertion.id)
     return covered

@@ -36,9 +36,7 @@ class Corrections:
     """What speakers took back. A second pass leaves it out, as if it had never been said."""
 
     taken_back: dict[str, Assertion] = field(default_factory=dict)  # by the assertion that did it
-    replaced: dict[str, Assertion] = field(
-        default_factory=dict
-    )  # what each correcting assertion stands in for
+    replaced: dict[str, Assertion] = field(default_factory=dict)  # what each correcting assertion stands in for
 
 
 class Timeline:
@@ -65,6 +63,7 @@ class Timeline:
         self.settled: list[tuple[Belief, Belief, Cause, BuiltinPolicy]] = []  # the loser, then the winner
         self._authority: dict[Belief, Authority] = {}
         self._met: set[frozenset[Belief]] = set()
+        self._withdrawn: dict[tuple[str, str, int], Assertion] = {}  # by the revision that gives its successor
         self._current: list[Belief] = []
         self._archive_end = -math.inf  # beliefs outside `_current` all end by then
 
@@ -118,6 +117,8 @@ class Timeline:
         return found
 
     def _admit(self, said: Assertion) -> None:
+        if withdrawn := self._withdrawn.pop((said.scope, said.source, said.revision), None):
+            self.corrections.replaced[said.id] = withdrawn
         new, cue = self._open(said)
         near = self._near(new.window)
         twin = next((old for old in near if self._repeats(old, new)), None)
@@ -133,11 +134,7 @@ class Timeline:
         holder = twin or new
         for old in self._near(holder.window) if twin else near:
             pair = frozenset((old, holder))
-            if (
-                old is holder
-                or (pair in self._met and cue is Cue.NONE)
-                or not old.window.overlaps(holder.window)
-            ):
+            if old is holder or (pair in self._met and cue is Cue.NONE) or not old.window.overlaps(holder.window):
                 continue
             self._met.add(pair)
             relation = relations.get(old) or relate(old, holder, said, self._judge)
@@ -236,6 +233,7 @@ class Timeline:
                 aimed = lasts and old.lead.negated == said.negated and denies(said.object, old.lead.object)
             if aimed and not self._authority[old].outranks(authority):
                 self._take_back(old, said)
+                self._withdrawn[said.scope, said.source, said.revision] = old.lead
 
     def _note_history(self, said: Assertion) -> None:
         """An undated past state clashes with nothing, but "I used to" says that the state is over."""
@@ -262,9 +260,7 @@ class Timeline:
             return False  # nothing overrides a stated end that already lay in the past
         if not cued:
             # "since March" is a change only if March came after the old value was last affirmed.
-            begins_later = (
-                start.stated and start.at > old.assertions[-1].at and start.at.timestamp() > old.window.start
-            )
+            begins_later = start.stated and start.at > old.assertions[-1].at and start.at.timestamp() > old.window.start
             return begins_later and new.window.end > said.at.timestamp() and self._end(old, start, said)
         if not start.stated and start.at < said.at and said.id not in self.corrections.replaced:
             start = inferred(said.at) if start.at.timestamp() <= old.window.start else start
@@ -317,9 +313,7 @@ class Timeline:
             voices = [a for a in old.assertions if a.origin is not Origin.AGENT] or old.assertions
             if all(a.speaker == said.speaker for a in voices) and _a_day_apart(voices[-1], said):
                 if new.start is None or new.window.start <= old.window.start:
-                    intervals.place(
-                        new, new.start if said.aspect is Aspect.STATE else inferred(said.at), new.end
-                    )
+                    intervals.place(new, new.start if said.aspect is Aspect.STATE else inferred(said.at), new.end)
                 return BuiltinPolicy.SELF_UPDATE
         if BuiltinPolicy.NEWEST in said.policies and (ends or old.lead.id not in self._rulings.confirmed):
             return BuiltinPolicy.NEWEST

@@ -71,9 +71,7 @@ class Belief:
 
     def bound(self, start: Bound | None, end: Bound | None) -> None:
         self.start, self.end = start, end
-        self.window = Window(
-            start.at.timestamp() if start else -math.inf, end.at.timestamp() if end else math.inf
-        )
+        self.window = Window(start.at.timestamp() if start else -math.inf, end.at.timestamp() if end else math.inf)
 
 
 @dataclass(frozen=True, slots=True)

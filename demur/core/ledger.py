@@ -60,9 +60,7 @@ class Ledger:
         self.suspicions: list[Suspicion] = []
         self.judgements: dict[str, Entailment] = {}
         self.last_turn: dict[tuple[str, str | None], str] = {}  # by session, and by session and author
-        self.speakers: dict[
-            str, int
-        ] = {}  # the people who have spoken, each with the seq of their first turn
+        self.speakers: dict[str, int] = {}  # the people who have spoken, each with the seq of their first turn
         self.followers: dict[str, list[str]] = {}
         self.fingerprints: dict[str, list[str]] = {}
         self.pending: dict[tuple[str, int], Revision] = {}
@@ -114,9 +112,7 @@ class Ledger:
     def _add_assertion(self, assertion: Assertion) -> None:
         self.assertions[assertion.id] = assertion
         self._said.setdefault((assertion.source, assertion.revision), []).append(assertion)
-        shelf = self.shelves.setdefault(assertion.subject.key, {}).setdefault(
-            assertion.predicate, Shelf(assertion.seq)
-        )
+        shelf = self.shelves.setdefault(assertion.subject.key, {}).setdefault(assertion.predicate, Shelf(assertion.seq))
         shelf.families.setdefault(analyse(assertion.object.name).family, []).append(assertion)
         shelf.undivided |= assertion.single or not assertion.object.name or bool(assertion.targets)
         for term in (assertion.subject, assertion.object):

@@ -32,9 +32,7 @@ class _Declaration(BaseModel):
         try:
             super().__init__(**fields)
         except ValidationError as error:
-            faults = "; ".join(
-                f"{'.'.join(map(str, e['loc']))}: {e['msg']}".lstrip(": ") for e in error.errors()
-            )
+            faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}".lstrip(": ") for e in error.errors())
             raise InvalidInputError(f"Invalid {type(self).__name__}: {faults}") from None
 
 
@@ -107,18 +105,14 @@ class Ontology(_Declaration):
         declared = {kind.name for kind in self.entity_types}
         for predicate in self.predicates:
             if predicate.object_type is not None and predicate.object_type not in declared:
-                raise ValueError(
-                    f"{predicate.name} names the undeclared entity type {predicate.object_type!r}"
-                )
+                raise ValueError(f"{predicate.name} names the undeclared entity type {predicate.object_type!r}")
         return self
 
     @cached_property
     def by_name(self) -> dict[str, Predicate]:
         """Every predicate, the user's first."""
         own = {predicate.name: predicate for predicate in self.predicates}
-        return own | {
-            spec["name"]: Predicate(**spec) for spec in DEFAULT_PREDICATES if spec["name"] not in own
-        }
+        return own | {spec["name"]: Predicate(**spec) for spec in DEFAULT_PREDICATES if spec["name"] not in own}
 
     @cached_property
     def _phrases(self) -> dict[str, list[tuple[Predicate, Sense]]]:
@@ -126,9 +120,7 @@ class Ontology(_Declaration):
         senses: tuple[Sense, ...] = ("phrasings", "starts", "ends", "negations", "inverse")
         for predicate in self.by_name.values():
             for sense in senses:
-                for phrase in getattr(predicate, sense) or (
-                    [predicate.wording] if sense == "phrasings" else []
-                ):
+                for phrase in getattr(predicate, sense) or ([predicate.wording] if sense == "phrasings" else []):
                     table.setdefault(phrase_key(phrase), []).append((predicate, sense))
         return table
 

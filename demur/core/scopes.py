@@ -71,9 +71,7 @@ class Principal:
         if self.group and self.session is None:
             raise InvalidInputError("group=True needs session=, the name of the shared conversation.")
         if self.workspace is not None and not all(map(str.strip, self.workspace.split("/"))):
-            raise InvalidInputError(
-                f"workspace={self.workspace!r} has an empty part. Write it as 'acme/eng'."
-            )
+            raise InvalidInputError(f"workspace={self.workspace!r} has an empty part. Write it as 'acme/eng'.")
         if self.role is Role.AUDITOR and self.workspace is None:
             raise InvalidInputError("An auditor needs workspace=, the workspace to audit.")
         if self.scope is not None:
@@ -164,6 +162,4 @@ class Principal:
         if self.user is None:
             raise PermissionDeniedError(f"Only a person may {action}: this principal has no user.")
         if not self.may_decide(scope):
-            raise PermissionDeniedError(
-                f"The role {str(self.role)!r} may not {action} in the scope {scope!r}."
-            )
+            raise PermissionDeniedError(f"The role {str(self.role)!r} may not {action} in the scope {scope!r}.")

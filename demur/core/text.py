@@ -17,9 +17,7 @@ CHUNK_CHARS = 700
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
-_WORD = re.compile(
-    rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:(?<=\d)[.,]\d+)*(?:'[^\W\d_]+)?|[\U0001f300-\U0001faff]"
-)
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:(?<=\d)[.,]\d+)*(?:'[^\W\d_]+)?|[\U0001f300-\U0001faff]")
 _TOKEN = re.compile(r"['’]s\b|[$€£#@]?\w+(?:(?:[-./@:,]|['’](?!s\b))\w+)*[+#%]*")
 _NAME_WORDS = 8
 _BREAK = re.compile(r"[.!?…]+[\"'”’)\]]*(?=\s|$)|[。！？]+|\n")

@@ -19,18 +19,14 @@ DEFAULT_PREDICATES = [
         " relocated to, settled in, settled down in, emigrated to, immigrated to",
         ends="left, moved out of, moved away from, moved from, relocated from",
     ),
-    _spec(
-        "born_in", "single fixed", phrasings="was born in, was born at", nouns="birthplace, place of birth"
-    ),
+    _spec("born_in", "single fixed", phrasings="was born in, was born at", nouns="birthplace, place of birth"),
     _spec(
         "born_on",
         "single fixed",
         phrasings="was born on",
         nouns="birth date, birthday, date of birth, birthdate",
     ),
-    _spec(
-        "comes_from", "single fixed", phrasings="is from, comes from, hails from", nouns="hometown, home town"
-    ),
+    _spec("comes_from", "single fixed", phrasings="is from, comes from, hails from", nouns="hometown, home town"),
     _spec("grew_up_in", "fixed", phrasings="grew up in, was raised in, grew up on, was brought up in"),
     _spec("died_in", "single fixed", phrasings="died in, passed away in", nouns="place of death"),
     _spec("has_age", "single", phrasings="is aged, is old", nouns="age", starts="turned"),
@@ -65,9 +61,7 @@ DEFAULT_PREDICATES = [
     _spec("works_on", phrasings="works on"),
     _spec("studies", phrasings="studies, majors in", nouns="major"),
     _spec("studies_at", phrasings="studies at, is a student at, is enrolled at, is enrolled in"),
-    _spec(
-        "member_of", phrasings="is a member of, is part of", starts="joined, became a member of", ends="left"
-    ),
+    _spec("member_of", phrasings="is a member of, is part of", starts="joined, became a member of", ends="left"),
     _spec("citizen_of", phrasings="is a citizen of, is a national of", nouns="citizenship, nationality"),
     _spec(
         "married_to",
@@ -110,7 +104,5 @@ DEFAULT_PREDICATES = [
     _spec("runs_on", phrasings="runs on, is hosted on, is deployed on"),
     _spec("depends_on", phrasings="depends on, relies on, requires"),
     _spec("written_in", phrasings="is written in, is implemented in"),
-    _spec(
-        "maintains", phrasings="maintains, is responsible for, is in charge of", inverse="is maintained by"
-    ),
+    _spec("maintains", phrasings="maintains, is responsible for, is in charge of", inverse="is maintained by"),
 ]

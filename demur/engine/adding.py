@@ -51,9 +51,7 @@ def add(
         drafts, skipped = plan(session, messages, intake)
         receipt = store(session, intake.scope, drafts, "add", wait=wait)
     if not wait and (sources := [draft.source for draft in drafts if draft.extract]):
-        session.handle.background.submit(
-            session.principal, lambda: extract_pending(session, intake.scope, sources)
-        )
+        session.handle.background.submit(session.principal, lambda: extract_pending(session, intake.scope, sources))
     return Receipt.combined([receipt, skipped])
 
 
@@ -77,8 +75,7 @@ def receive(
             raise InvalidInputError("id= names one source. With a list, give each message its own 'id'.")
         name = source_id(id)
         messages = [
-            replace(m, id=name if m is messages[-1] else f"{name}/result-{n}")
-            for n, m in enumerate(messages, 1)
+            replace(m, id=name if m is messages[-1] else f"{name}/result-{n}") for n, m in enumerate(messages, 1)
         ]
     stated = None if origin is None else choice(Origin, origin, "origin")
     intake = Intake(
@@ -97,11 +94,7 @@ def target(session: Session, messages: Sequence[Message], scope: str | None, ori
     key = principal.target(scope)
     principal.check_write(key)
     unplaced = principal.user is None and scope is None and principal.scope is None and not principal.group
-    if (
-        unplaced
-        and origin in (None, Origin.USER)
-        and any(message.voice is Voice.USER for message in messages)
-    ):
+    if unplaced and origin in (None, Origin.USER) and any(message.voice is Voice.USER for message in messages):
         raise PermissionDeniedError(
             "This principal is an agent with no user, so a user's message would be shared with all who use the "
             "agent. Say where it belongs with scope=, or pass origin='agent' if these are the agent's own words."
@@ -121,18 +114,13 @@ def plan(session: Session, messages: Sequence[Message], intake: Intake) -> tuple
 
         def fits(position: int, revision: Revision) -> bool:
             message = captured[position]
-            same_talk = revision.session == intake.thread and (
-                principal.group or revision.author == principal.author
-            )
+            same_talk = revision.session == intake.thread and (principal.group or revision.author == principal.author)
             # Who a tool result is from may be unknown in a window that starts after the call.
             same_voice = revision.voice is message.voice and (
                 message.voice is Voice.TOOL or revision.speaker == speakers[position]
             )
             return (
-                same_talk
-                and same_voice
-                and message.at in (None, revision.at)
-                and message.id in (None, revision.source)
+                same_talk and same_voice and message.at in (None, revision.at) and message.id in (None, revision.source)
             )
 
         aligns = intake.is_list and any(message.id is None for message in captured)
@@ -150,9 +138,7 @@ def plan(session: Session, messages: Sequence[Message], intake: Intake) -> tuple
             tainted = message.voice is not Voice.USER and (tainted or origin is Origin.UNTRUSTED)
             name = message.id or next(names)
             if not any(revision.fingerprint == prints[position] for revision in earlier):
-                asked = message.voice is not Voice.ASSISTANT or (
-                    intake.origin is not None and not _has_user(captured)
-                )
+                asked = message.voice is not Voice.ASSISTANT or (intake.origin is not None and not _has_user(captured))
                 draft = Draft(
                     source=name,
                     text=message.text,
@@ -224,20 +210,12 @@ def _origin(message: Message, intake: Intake, tainted: bool) -> Origin:
 def _tainted(session: Session, ledger: Ledger, previous: str | None, intake: Intake) -> bool:
     """Tell whether the assistant has read something untrusted since the user last spoke, in any of their scopes."""
     key = (intake.thread, session.principal.author)
-    others = [
-        session.vault.ledger(s)
-        for s in session.principal.ladder
-        if s != ledger.scope and session.vault.has(s)
-    ]
+    others = [session.vault.ledger(s) for s in session.principal.ladder if s != ledger.scope and session.vault.has(s)]
     turns: list[Revision] = []
     for other, source in [(ledger, previous), *((other, other.last_turn.get(key)) for other in others)]:
         while source in other.sources:
             turns.append(revision := other.sources[source][0])
-            source = (
-                None
-                if revision.voice is Voice.USER or revision.origin is Origin.UNTRUSTED
-                else revision.follows
-            )
+            source = None if revision.voice is Voice.USER or revision.origin is Origin.UNTRUSTED else revision.follows
     for revision in sorted(turns, key=lambda revision: (revision.recorded_at, revision.seq), reverse=True):
         if revision.voice is Voice.USER:
             return False

@@ -6,9 +6,7 @@ from demur.core.ledger import Ledger
 from demur.core.records import Revision
 
 
-def stored_prefix(
-    ledger: Ledger, fingerprints: Sequence[str], fits: Callable[[int, Revision], bool]
-) -> list[str]:
+def stored_prefix(ledger: Ledger, fingerprints: Sequence[str], fits: Callable[[int, Revision], bool]) -> list[str]:
     """Return the sources that hold the start of a list of messages.
 
     The list may repeat a whole conversation, a window of its latest turns, or a branch of it. One message
@@ -18,9 +16,7 @@ def stored_prefix(
 
     def holds(position: int, source: str) -> bool:
         revisions = ledger.sources[source]
-        return any(r.fingerprint == fingerprints[position] for r in revisions) and fits(
-            position, revisions[0]
-        )
+        return any(r.fingerprint == fingerprints[position] for r in revisions) and fits(position, revisions[0])
 
     best: list[str] = []
     for first in reversed(dict.fromkeys(ledger.fingerprints.get(fingerprints[0], ()))):

@@ -73,16 +73,10 @@ def _interpret(session: Session, dispute: Dispute, draft: Draft) -> str:
     new: list[Statement] = []
     if len(chosen) == 1:
         keep, new = chosen[0].id, [restated(chosen[0].lead, span=span, cue=Cue.NONE, confidence=1.0)]
-    elif (
-        not _UNSURE.search(text)
-        and not _DENIAL.search(text)
-        and (BOTH in words(text) or len(chosen) == len(sides))
-    ):
+    elif not _UNSURE.search(text) and not _DENIAL.search(text) and (BOTH in words(text) or len(chosen) == len(sides)):
         keep = BOTH
     elif not chosen and not _UNSURE.search(text):
-        value = bare_answer(
-            re.sub(r"^\W*(?:neither|none)\b(?: of them)?\W*", "", draft.text, flags=re.IGNORECASE)
-        )
+        value = bare_answer(re.sub(r"^\W*(?:neither|none)\b(?: of them)?\W*", "", draft.text, flags=re.IGNORECASE))
         if stated:
             new = [restated(statement, cue=Cue.NONE) for statement in stated]
         elif value and lead.single:
@@ -108,10 +102,11 @@ def _interpret(session: Session, dispute: Dispute, draft: Draft) -> str:
             f"{draft.text!r} does not answer {question(dispute, session.principal.user)!r}, so nothing was stored. "
             "Name one side, another value, 'both' or 'neither'; or add it without answers=."
         )
-    # Naming a losing side must not bring it back as a passage.
+    # Naming a losing side must not bring it back as a passage. The withdrawal is aimed at the conflict and
+    # at no assertion, so that reopening finds both sides as they were.
     winners = {side.object for side in sides if keep in (BOTH, side.id)}
     losers = [side for side in sides if side.object not in winners and mentions(text, side.lead.object.name)]
-    denials = [restated(side.lead, aspect=Aspect.WITHDRAWAL, span=span, targets=side.side) for side in losers]
+    denials = [restated(side.lead, aspect=Aspect.WITHDRAWAL, span=span, targets=(dispute.id,)) for side in losers]
     draft.reading.statements = [*denials, *others, *new]
     return keep
 

@@ -35,17 +35,13 @@ def resolution_fields(dispute: Dispute, keep: object, changed_at: datetime | Non
         kept, dropped = (everyone, ()) if keep == BOTH else ((), everyone)
     else:
         choices = ", ".join(repr(side.id) for side in sides)
-        raise InvalidInputError(
-            f"keep={keep!r} is not a side of this conflict. Use {choices}, 'both' or 'neither'."
-        )
+        raise InvalidInputError(f"keep={keep!r} is not a side of this conflict. Use {choices}, 'both' or 'neither'.")
     if changed_at is not None:
         if winner is None:
             raise InvalidInputError("changed_at needs keep= to name the claim that has held since then.")
         starts = (sides[index].start for index in dropped)
         if any(start and start.stated and start.at >= changed_at for start in starts):
-            raise InvalidInputError(
-                f"changed_at={changed_at.isoformat()} is before the other side is said to begin."
-            )
+            raise InvalidInputError(f"changed_at={changed_at.isoformat()} is before the other side is said to begin.")
         if winner.end is not None and winner.end.at <= changed_at:
             raise InvalidInputError(f"changed_at={changed_at.isoformat()} is after the kept claim ends.")
     return {

@@ -41,9 +41,7 @@ def consolidate(session: Session, limit: object) -> Consolidated:
             conflicts += filed
         examined += len(chosen)
         remaining += len(waiting) - len(chosen)
-    return Consolidated(
-        examined=examined, remaining=remaining, merged=merged, conflicts=conflicts, retried=retried
-    )
+    return Consolidated(examined=examined, remaining=remaining, merged=merged, conflicts=conflicts, retried=retried)
 
 
 def _unexamined(ledger: Ledger) -> Iterator[tuple[int, Revision]]:
@@ -55,29 +53,20 @@ def _unexamined(ledger: Ledger) -> Iterator[tuple[int, Revision]]:
             yield record.seq, record
 
 
-def _examine(
-    session: Session, scope: str, batch: Sequence[tuple[int, Revision]]
-) -> tuple[int, list[Conflict]]:
+def _examine(session: Session, scope: str, batch: Sequence[tuple[int, Revision]]) -> tuple[int, list[Conflict]]:
     with session.locked():
         # A scope is compared with itself alone: what is filed there must not reveal any other.
         outlook, index = session.vault.beliefs([scope], session.judge()), session.vault.index(scope)
         floor, ledger = baseline(session.vault.store.embedder), outlook.ledger(scope)
         revisions = [ledger.sources[revision.source][revision.number - 1] for _, revision in batch]
-        turns = [
-            pair
-            for revision in revisions
-            for pair in suspecting.related_turns(revision, index, outlook, floor)
-        ]
+        turns = [pair for revision in revisions for pair in suspecting.related_turns(revision, index, outlook, floor)]
         said = (assertion for revision in revisions for assertion in ledger.said_in(revision))
         twins = [pair for assertion in said if (pair := _likely_twin(assertion, index, outlook, floor))]
     texts = [
-        (for_the_model(old.lead, old.lead.wording), for_the_model(new.lead, old.lead.wording))
-        for old, new in twins
+        (for_the_model(old.lead, old.lead.wording), for_the_model(new.lead, old.lead.wording)) for old, new in twins
     ]
     both_ways = zip(twins, infer(texts), infer([pair[::-1] for pair in texts]), strict=True)
-    same = [
-        pair for pair, there, back in both_ways if min(there.entailment, back.entailment) >= MIN_ENTAILMENT
-    ]
+    same = [pair for pair, there, back in both_ways if min(there.entailment, back.entailment) >= MIN_ENTAILMENT]
     suspects = suspecting.contradictions(turns)
     with writing(session, scope, "consolidate") as write:
         same = [pair for pair in same if all(belief.id in write.ledger.assertions for belief in pair)]

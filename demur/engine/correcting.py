@@ -35,18 +35,14 @@ def correct(session: Session, claim_id: object, value: object, evidence: object,
         with session.reading() as reader:
             outlook, belief = reader.claim(claim_id)
             personal = principal.user is not None and stated in (Origin.USER, Origin.SYSTEM)
-            own = all(
-                outlook.ledger(a.scope).revision_of(a).author == principal.author for a in belief.assertions
-            )
+            own = all(outlook.ledger(a.scope).revision_of(a).author == principal.author for a in belief.assertions)
             principal.check_write(scope)
             if personal and (belief.confirmed or not own):
                 principal.check_decide(scope, "correct another's claim")
             term = term_of(session, value, "object", common=not belief.lead.single)
             ledger = session.vault.ledger(scope)
             source = make_id("fix", belief.id)
-            made = [
-                said for revision in ledger.sources.get(source, ()) for said in ledger.said_in(revision)[-1:]
-            ]
+            made = [said for revision in ledger.sources.get(source, ()) for said in ledger.said_in(revision)[-1:]]
             if term.key == belief.object or (
                 made and made[-1].object.key == term.key and not ledger.sources[source][-1].removed
             ):
@@ -56,12 +52,8 @@ def correct(session: Session, claim_id: object, value: object, evidence: object,
                     f"The claim {belief.id!r} is {belief.fate.value}, so there is nothing to correct."
                 )
             approved = any(found.confirmed for found in map(outlook.belief_of, made) if found)
-            if not personal and (
-                approved or any(said.origin in (Origin.USER, Origin.SYSTEM) for said in made)
-            ):
-                source = make_id(
-                    "fix", belief.id, ledger.head
-                )  # an agent never overwrites a person's correction
+            if not personal and (approved or any(said.origin in (Origin.USER, Origin.SYSTEM) for said in made)):
+                source = make_id("fix", belief.id, ledger.head)  # an agent never overwrites a person's correction
             statements = _statements(belief, term, text)
         if not personal and _needs_review(session, belief, term):
             stated = Origin.UNTRUSTED

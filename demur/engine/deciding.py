@@ -30,17 +30,13 @@ def _deciding(session: Session, sides: Sequence[Belief], action: str, target: st
         yield write
 
 
-def record_resolution(
-    write: Write, dispute: Dispute, keep: object, reason: str, changed_at: datetime | None
-) -> None:
+def record_resolution(write: Write, dispute: Dispute, keep: object, reason: str, changed_at: datetime | None) -> None:
     if dispute.settlement is not None:
         kept = [side.id for side in dispute.settlement.kept]
         same = kept == {BOTH: [side.id for side in dispute.sides], "neither": []}.get(str(keep), [keep])
         if same and dispute.settlement.changed_at == changed_at:
             return
-        raise InvalidInputError(
-            f"The conflict {dispute.id!r} is already resolved. Reopen it to decide otherwise."
-        )
+        raise InvalidInputError(f"The conflict {dispute.id!r} is already resolved. Reopen it to decide otherwise.")
     fields = resolution_fields(dispute, keep, changed_at)
     write.add(Resolution, by=write.session.principal.name, reason=reason, **fields)
 
@@ -51,14 +47,10 @@ def _as_it_stands(write: Write, dispute: Dispute) -> Conflict:
     sides = filter(None, (view.find(side.id) for side in dispute.sides))
     found = [current for side in sides for current in view.disputes_of(side)]
     unsettled = next((current for current in found if current.settlement is None), dispute)
-    return write.presenter().conflict(
-        next((current for current in found if current.id == dispute.id), unsettled)
-    )
+    return write.presenter().conflict(next((current for current in found if current.id == dispute.id), unsettled))
 
 
-def resolve(
-    session: Session, conflict_id: object, keep: object, reason: object, changed_at: object
-) -> Conflict:
+def resolve(session: Session, conflict_id: object, keep: object, reason: object, changed_at: object) -> Conflict:
     why, when = reason_text(reason), optional_time(changed_at, "changed_at")
     with session.reading() as reader:
         _, dispute = reader.conflict(conflict_id)
@@ -79,9 +71,7 @@ def resolve_all(
     }
     choose = keep if callable(keep) else rules.get(keep)
     if choose is None:
-        raise InvalidInputError(
-            f"Unknown keep {keep!r}. Use a function, or one of: {', '.join(map(str, rules))}."
-        )
+        raise InvalidInputError(f"Unknown keep {keep!r}. Use a function, or one of: {', '.join(map(str, rules))}.")
     why = reason_text(reason)
     with session.reading() as reader:
         decisions = []
@@ -93,9 +83,7 @@ def resolve_all(
                 if dispute.status is ConflictStatus.OPEN and session.principal.may_decide(scope):
                     conflict = presenter.conflict(dispute)
                     if (choice := choose(conflict)) is not None:
-                        resolution_fields(
-                            dispute, choice, None
-                        )  # one bad choice stops all, before any is made
+                        resolution_fields(dispute, choice, None)  # one bad choice stops all, before any is made
                         decisions.append((conflict, choice))
                         by_scope.setdefault(scope, []).append((dispute, choice))
         for scope, chosen in () if dry_run else by_scope.items():
@@ -146,9 +134,7 @@ def retract(session: Session, claim_id: object, reason: object) -> Claim:
     with session.reading() as reader:
         outlook, belief = reader.claim(claim_id)
         scope, side = deciding_scope([belief]), belief.side
-        own = [
-            a for a in belief.assertions if outlook.ledger(a.scope).revision_of(a).author == principal.author
-        ]
+        own = [a for a in belief.assertions if outlook.ledger(a.scope).revision_of(a).author == principal.author]
         if not principal.may_decide(scope) and own and principal.user is not None and not belief.confirmed:
             scope, side = deciding_scope([Belief(own, "", "")]), tuple(assertion.id for assertion in own)
             principal.check_write(scope)
@@ -167,9 +153,7 @@ def approve(session: Session, claim_id: object, reason: object) -> Claim:
         outlook, belief = reader.claim(claim_id)
         with _deciding(session, [belief], "approve", belief.id) as write:
             if belief.fate not in (Status.ACTIVE, Status.QUARANTINED):
-                raise InvalidInputError(
-                    f"The claim {belief.id!r} is {belief.fate.value}, and cannot be approved."
-                )
+                raise InvalidInputError(f"The claim {belief.id!r} is {belief.fate.value}, and cannot be approved.")
             # A correction that waited for review comes with the withdrawal of what it corrects.
             ledger = outlook.ledger(belief.lead.scope)
             withdrawals = [(a.id,) for a in ledger.said_in(ledger.revision_of(belief.lead)) if a.targets]

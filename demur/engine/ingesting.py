@@ -41,9 +41,7 @@ def ingest(session: Session, path: object, scope: str | None, progress: Progress
         for talk in conversations:
             if talk.name is None:
                 commit(0)  # it is aligned with what is stored, so all before it must be
-            drafts, skipped = plan(
-                session, talk.messages, Intake(key, talk.name or session.principal.session or "")
-            )
+            drafts, skipped = plan(session, talk.messages, Intake(key, talk.name or session.principal.session or ""))
             receipts.append(skipped)
             waiting += drafts
             read += len(talk.messages)

@@ -45,9 +45,7 @@ class RecordedJudge:
             try:
                 outcome = self._model(first, second)
             except ModelError as error:
-                warnings.warn(
-                    f"Two values are treated as different, for want of a judge. {error}", stacklevel=2
-                )
+                warnings.warn(f"Two values are treated as different, for want of a judge. {error}", stacklevel=2)
                 outcome = Entailment.DISTINCT
             self.fresh[a.scope, pair] = self.fresh[b.scope, pair] = outcome
         return self.fresh[a.scope, pair]

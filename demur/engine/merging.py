@@ -17,9 +17,7 @@ def merge(session: Session, entity: object, into: object, scope: str | None, *, 
         first, second = _key(write, entity), _key(write, into)
         if first == second:
             raise InvalidInputError(f"{entity!r} and {into!r} are the same name.")
-        merges = [
-            m for m in write.ledger.unions if isinstance(m, Merge) and {m.entity, m.into} == {first, second}
-        ]
+        merges = [m for m in write.ledger.unions if isinstance(m, Merge) and {m.entity, m.into} == {first, second}]
         merged = bool(merges) and not merges[-1].undone
         if undo and not merges:
             raise NotFoundError(f"{entity!r} and {into!r} were never merged in this scope.")
@@ -31,9 +29,7 @@ def merge(session: Session, entity: object, into: object, scope: str | None, *, 
 def _key(write: Write, name: object) -> str:
     """Return the key of the one entity that a name means, whatever it has been merged with."""
     term, ledgers = term_of(write.session, name, "entity"), write.view().ledgers
-    fuller = sorted(
-        {key for ledger in ledgers for key in ledger.long_forms.get(term.key, ()) if KEY_SEPARATOR in key}
-    )
+    fuller = sorted({key for ledger in ledgers for key in ledger.long_forms.get(term.key, ()) if KEY_SEPARATOR in key})
     if len(fuller) == 1:
         return fuller[0]
     if any(term.key in ledger.mentions for ledger in ledgers):

@@ -11,9 +11,7 @@ from demur.engine.write import writing
 
 def extract_pending(session: Session, scope: str, sources: Sequence[str] | None = None) -> Receipt:
     with session.locked():
-        waiting = [
-            r for r in session.vault.ledger(scope).pending.values() if sources is None or r.source in sources
-        ]
+        waiting = [r for r in session.vault.ledger(scope).pending.values() if sources is None or r.source in sources]
     drafts = [Draft.like(revision, revision.text, extract=True) for revision in waiting]
     extract(session, scope, drafts)
     embed_drafts(session, drafts, passages=False)

@@ -30,9 +30,7 @@ def question(dispute: Dispute, user: str | None) -> str:
     """Return what to ask in order to settle a conflict. `user` is addressed as "you"."""
     first = dispute.sides[0]
     leads = [side.lead for side in dispute.sides]
-    if any(
-        (side.subject, side.lead.predicate) != (first.subject, first.lead.predicate) for side in dispute.sides
-    ):
+    if any((side.subject, side.lead.predicate) != (first.subject, first.lead.predicate) for side in dispute.sides):
         return f"Which is true: {', or '.join(lead.text for lead in leads)}?"
     stated = [lead for lead in leads if not lead.negated] or leads[:1]
     values = list({normal(lead.object.name): lead.shown for lead in stated}.values())

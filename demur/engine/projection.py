@@ -71,9 +71,7 @@ def difference(old: Picture, new: Picture) -> GraphDelta:
         change.deleted[table] = [key for key in had if key not in rows]
     change.linked = [edge for edge in new.edges if edge not in old.edges]
     change.unlinked = [edge for edge in old.edges if edge not in new.edges]
-    change.widened = {
-        key: row for key, row in new.entities.items() if not _covers(old.entities.get(key), row)
-    }
+    change.widened = {key: row for key, row in new.entities.items() if not _covers(old.entities.get(key), row)}
     change.narrowed = [key for key, row in old.entities.items() if not _covers(new.entities.get(key), row)]
     return change
 
@@ -84,9 +82,7 @@ def _extent(row: Row) -> tuple[float, float]:
 
 
 def _covers(wide: Row | None, narrow: Row) -> bool:
-    return (
-        wide is not None and _extent(wide)[0] <= _extent(narrow)[0] and _extent(wide)[1] >= _extent(narrow)[1]
-    )
+    return wide is not None and _extent(wide)[0] <= _extent(narrow)[0] and _extent(wide)[1] >= _extent(narrow)[1]
 
 
 def picture(beliefs: Beliefs, chosen: Iterable[Belief]) -> Picture:
@@ -182,6 +178,4 @@ def _draw_conflict(drawn: Picture, dispute: Dispute) -> None:
         "changedAt": settled and settled.changed_at,
     }
     for side in dispute.sides:
-        drawn.edges[
-            Edge("HAS_SIDE", dispute.id, side.id, (("kept", bool(settled and side in settled.kept)),))
-        ] = None
+        drawn.edges[Edge("HAS_SIDE", dispute.id, side.id, (("kept", bool(settled and side in settled.kept)),))] = None

@@ -94,21 +94,15 @@ def recall(
             )
             for d in findings.disputes.values()
         ]
-    start, end = (
-        datetime.fromtimestamp(bound, UTC) if math.isfinite(bound) else None for bound in vantage.window
-    )
+    start, end = (datetime.fromtimestamp(bound, UTC) if math.isfinite(bound) else None for bound in vantage.window)
     explanation = Explanation(
         entities=sorted({name or session.principal.name for name in query.entities.values()}),
         valid_from=start,
         valid_until=end,
-        hits=[
-            Scored(text=found.text, score=found.score, arms={"graph": 0.0} | found.arms) for found in chosen
-        ],
+        hits=[Scored(text=found.text, score=found.score, arms={"graph": 0.0} | found.arms) for found in chosen],
         refused=findings.refused,
     )
-    return Recall(
-        hits=hits, withheld=withheld, context=context.render(hits, withheld, budget), explanation=explanation
-    )
+    return Recall(hits=hits, withheld=withheld, context=context.render(hits, withheld, budget), explanation=explanation)
 
 
 def _has_spoken(reader: Reader, name: str) -> bool:
@@ -155,9 +149,7 @@ def _hit(found: Found, presenter: Presenter) -> Hit:
     assert found.passage is not None
     revision, verdict = found.passage.revision, found.verdict
     labels = [reason.value for reason in verdict.reasons if reason not in verdict.refusals]
-    labels += ["excerpt"] * bool(verdict.refusals) + [revision.voice.value] * (
-        revision.voice is not Voice.USER
-    )
+    labels += ["excerpt"] * bool(verdict.refusals) + [revision.voice.value] * (revision.voice is not Voice.USER)
     return Hit(
         kind="passage",
         text=found.text,

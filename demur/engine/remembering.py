@@ -76,9 +76,7 @@ def remember(
                 check_may_revise(session, earlier)
             if earlier and replace and not earlier[-1].removed:
                 if draft.at < earlier[-1].at:
-                    raise InvalidInputError(
-                        f"at is before the value that it replaces ({earlier[-1].at.isoformat()})."
-                    )
+                    raise InvalidInputError(f"at is before the value that it replaces ({earlier[-1].at.isoformat()}).")
                 draft.succeeds = True
                 draft.reading = Reading(_succession(ledger.said_in(earlier[-1]), statement))
         return store(session, key, [draft], "remember")
@@ -87,9 +85,7 @@ def remember(
 def _statement(session: Session, fact: Fact) -> Statement:
     start, end = optional_time(fact.valid_from, "valid_from"), optional_time(fact.valid_until, "valid_until")
     if start and end and end <= start:
-        raise InvalidInputError(
-            f"valid_until ({end.isoformat()}) must be after valid_from ({start.isoformat()})."
-        )
+        raise InvalidInputError(f"valid_until ({end.isoformat()}) must be after valid_from ({start.isoformat()}).")
     ontology = session.settings.ontology
     predicate = ontology.lookup(required(fact.predicate, "predicate", MAX_NAME_CHARS))
     single = ontology.is_single(predicate)
@@ -120,9 +116,7 @@ def _wording(predicate: Predicate) -> str:
     if predicate.phrasings or verbal:
         return predicate.wording
     return (
-        f"is {predicate.wording}"
-        if rest and len(rest[-1]) <= 2 and rest[-1] != "id"
-        else f"'s {predicate.wording} is"
+        f"is {predicate.wording}" if rest and len(rest[-1]) <= 2 and rest[-1] != "id" else f"'s {predicate.wording} is"
     )
 
 

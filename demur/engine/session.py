@@ -72,9 +72,7 @@ class Reader:
     now: datetime
 
     def home(self, scope: str) -> Beliefs:
-        return next(
-            (o for o in self.outlooks if any(ledger.scope == scope for ledger in o.ledgers)), self.outlooks[0]
-        )
+        return next((o for o in self.outlooks if any(ledger.scope == scope for ledger in o.ledgers)), self.outlooks[0])
 
     def claim(self, claim_id: object) -> tuple[Beliefs, Belief]:
         for outlook in self.outlooks if isinstance(claim_id, str) else ():
@@ -144,8 +142,7 @@ class Session:
     def reader(self, known_at: datetime | None = None) -> Reader:
         judge, ladder = self.judge(), self.principal.ladder
         outlooks = [
-            self.fold_for(scope, judge)
-            for scope in (ladder[0], *(s for s in self.scopes() if s not in ladder))
+            self.fold_for(scope, judge) for scope in (ladder[0], *(s for s in self.scopes() if s not in ladder))
         ]
         if known_at is not None:
             outlooks = [

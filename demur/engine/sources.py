@@ -29,30 +29,18 @@ def find_source(session: Session, name: object, scope: str | None) -> list[Revis
     wanted = None if scope is None else principal.locate(scope)
     with session.locked():
         scopes = [key for key in session.scopes() if wanted in (None, key)]
-        found = {
-            key: list(revisions)
-            for key in scopes
-            if (revisions := session.vault.ledger(key).sources.get(source))
-        }
+        found = {key: list(revisions) for key in scopes if (revisions := session.vault.ledger(key).sources.get(source))}
     if not found:
         raise NotFoundError(f"There is no source {source!r}.")
-    if (
-        len(found) > 1
-        and principal.may_write(principal.ladder[0])
-        and (own := principal.target(None)) in found
-    ):
+    if len(found) > 1 and principal.may_write(principal.ladder[0]) and (own := principal.target(None)) in found:
         return found[own]
     if len(found) > 1:
-        raise InvalidInputError(
-            f"The source {source!r} is in several scopes. Choose with scope=: {', '.join(found)}."
-        )
+        raise InvalidInputError(f"The source {source!r} is in several scopes. Choose with scope=: {', '.join(found)}.")
     return next(iter(found.values()))
 
 
 def edit(session: Session, name: object, text: object, scope: str | None) -> Receipt:
-    new_text = required(
-        without_blocks(required(text, "The text", MAX_TURN_CHARS)), "The text", MAX_TURN_CHARS
-    )
+    new_text = required(without_blocks(required(text, "The text", MAX_TURN_CHARS)), "The text", MAX_TURN_CHARS)
     home = find_source(session, name, scope)[0].scope
     with session.vault.turn(home):
         revisions = find_source(session, name, home)
@@ -76,14 +64,9 @@ def remove(session: Session, name: object, scope: str | None) -> Receipt:
         check_may_revise(session, revisions)
         last = revisions[-1]
         if not last.removed:
-            kept = {
-                field: getattr(last, field)
-                for field in "source at speaker voice origin session follows".split()
-            }
+            kept = {field: getattr(last, field) for field in "source at speaker voice origin session follows".split()}
             author = session.principal.author
-            write.add(
-                Revision, number=last.number + 1, text="", fingerprint="", author=author, removed=True, **kept
-            )
+            write.add(Revision, number=last.number + 1, text="", fingerprint="", author=author, removed=True, **kept)
     return write.receipt
 
 

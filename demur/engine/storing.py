@@ -99,9 +99,7 @@ def extract(session: Session, scope: str, drafts: Sequence[Draft]) -> None:
         with session.locked():
             turns = _context(session.vault.ledger(scope), run[0].follows)
         for draft in run:
-            people = {turn.speaker for turn in turns[-CONTEXT_TURNS:] if turn.voice is Voice.USER} - {
-                draft.speaker
-            }
+            people = {turn.speaker for turn in turns[-CONTEXT_TURNS:] if turn.voice is Voice.USER} - {draft.speaker}
             addressee = None
             if draft.voice is Voice.ASSISTANT:
                 addressee = people.pop() if len(people) == 1 else None if people else session.principal.user
@@ -168,19 +166,13 @@ def append_statements(write: Write, revision: Revision, draft: Draft) -> None:
 
 def extraction_receipt(drafts: Sequence[Draft]) -> Receipt:
     return Receipt(
-        rejected=[
-            Rejection(source_id=d.source, reason=reason) for d in drafts for reason in d.reading.rejected
-        ],
-        failed=[
-            Failure(source_id=d.source, error=d.reading.error) for d in drafts if d.reading.error is not None
-        ],
+        rejected=[Rejection(source_id=d.source, reason=reason) for d in drafts for reason in d.reading.rejected],
+        failed=[Failure(source_id=d.source, error=d.reading.error) for d in drafts if d.reading.error is not None],
         usage=sum((draft.reading.usage for draft in drafts if draft.reading.usage), Usage()),
     )
 
 
-def store(
-    session: Session, scope: str, drafts: Sequence[Draft], action: str, *, wait: bool = True
-) -> Receipt:
+def store(session: Session, scope: str, drafts: Sequence[Draft], action: str, *, wait: bool = True) -> Receipt:
     """Store drafts in one transaction. The caller holds the scope's turn."""
     if not drafts:
         return Receipt()

@@ -1,5 +1,6 @@
 """Finding turns that seem to contradict each other, though no slot holds both."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -19,10 +20,15 @@ from demur.recall.index import ScopeIndex
 from demur.recall.labels import is_passing
 
 NEIGHBOURS = 2  # the earlier turns that each new one is compared with
-MIN_RELATEDNESS = 0.2
-MIN_CONTRADICTION = 0.97
+# How related two texts must be, and how sure the model: it is seldom wrong about a denial, and often otherwise.
+WITH_DENIAL = (0.15, 0.9)
+WITHOUT_DENIAL = (0.5, 0.99)
 REMARK_CONFIDENCE = 0.3  # below the gate's bar: a remark is a side to point at, not a fact to recall
 
+_DENIAL = re.compile(
+    r"\b(?:no|not|never|none|nothing|nobody|cannot|only|barely|hates?|dislikes?)\b|n['’ ]t\b|\b(?:do|ca|did|wo|is)nt\b",
+    re.IGNORECASE,
+)
 _SHORTLIST = 40
 _MAX_SENTENCES = 6
 _REMARK_POSITION = 1_000_000  # past any position that an extractor gives
@@ -62,12 +68,23 @@ def related_turns(revision: Revision, index: ScopeIndex, outlook: Beliefs, floor
             break
         new = Excerpt(*index.rows[row], row)
         likeness = (index.vectors[:first] @ index.vectors[row] - floor) / (1 - floor)
-        nearest = (
-            int(near) for near in np.argsort(-likeness)[:_SHORTLIST] if likeness[near] >= MIN_RELATEDNESS
-        )
+        nearest = (int(near) for near in np.argsort(-likeness)[:_SHORTLIST] if likeness[near] >= WITH_DENIAL[0])
         earlier = (Excerpt(*index.rows[near], near) for near in nearest)
-        fitting = [old for old in earlier if _counts(old.revision, outlook) and _sides(old, new, outlook)]
+        close = (
+            old
+            for old in earlier
+            if _counts(old.revision, outlook) and likeness[old.row] >= _bars(old, new, outlook)[0]
+        )
+        fitting = [old for old in close if _sides(old, new, outlook)]
         yield from ((old, new) for old in fitting[:NEIGHBOURS])
+
+
+def _bars(old: Excerpt, new: Excerpt, outlook: Beliefs | None = None) -> tuple[float, float]:
+    if _DENIAL.search(f"{old.text} {new.text}"):
+        return WITH_DENIAL
+    # What someone is rules things out without any denial: a vegetarian, and a steak.
+    kinds = {belief.lead.predicate == "is_a" for e in (old, new) for belief in (e.beliefs(outlook) if outlook else ())}
+    return (2 * WITH_DENIAL[0] if len(kinds) == 2 else WITHOUT_DENIAL[0]), WITHOUT_DENIAL[1]
 
 
 def _sides(old: Excerpt, new: Excerpt, outlook: Beliefs) -> tuple[Belief | None, Belief | None] | None:
@@ -113,11 +130,11 @@ def contradictions(pairs: Sequence[Pair]) -> list[list[Pair]]:
     """Return, for each pair of turns that the model suspects, its pairs of sentences, the likeliest first."""
     found = []
     for pair, whole in zip(pairs, infer([(old.text, new.text) for old, new in pairs]), strict=True):
-        if whole.contradiction >= MIN_CONTRADICTION:
-            options = list(product(*map(_sentences, pair)))
+        if whole.contradiction >= (bar := _bars(*pair)[1]):
+            options = list(product(_sentences(pair[0]), _sentences(pair[1])))
             scores = infer([(old.text, new.text) for old, new in options]) if len(options) > 1 else [whole]
             ranked = sorted(zip(scores, options, strict=False), key=lambda item: -item[0].contradiction)
-            found.append([option for score, option in ranked if score.contradiction >= MIN_CONTRADICTION])
+            found.append([option for score, option in ranked if score.contradiction >= bar])
     return found
 
 
@@ -131,18 +148,13 @@ def file_suspicion(write: Write, options: Sequence[Pair]) -> Suspicion | None:
     """Record a suspicion on the first pair of sentences that structure does not rule out."""
     for old, new in options:
         outlook = write.own_fold()
-        if any(
-            excerpt.revision not in write.ledger.sources.get(excerpt.revision.source, ())
-            for excerpt in (old, new)
-        ):
+        if any(excerpt.revision not in write.ledger.sources.get(excerpt.revision.source, ()) for excerpt in (old, new)):
             return None  # forgotten while the model ran
         if (sides := _sides(old, new, outlook)) is not None:
             first, second = sides[0] or _remark(write, old), sides[1] or _remark(write, new)
             if first is not second:
                 pair = (first.side, second.side)
-                return write.add(
-                    Suspicion, conflict=conflict_id((first, second)), sides=pair, by=ENTAILMENT_MODEL
-                )
+                return write.add(Suspicion, conflict=conflict_id((first, second)), sides=pair, by=ENTAILMENT_MODEL)
     return None
 
 

@@ -23,6 +23,13 @@ _open: dict[Path, "Vault"] = {}
 _opening = threading.RLock()
 
 
+def _working(embedder: str | None) -> str:
+    """Try a named model before a new store is bound to it, in case the name is mistyped."""
+    if embedder is not None:
+        width(embedder)
+    return embedder or DEFAULT_EMBEDDER
+
+
 @dataclass(slots=True)
 class Resident:
     ledger: Ledger
@@ -49,7 +56,7 @@ class Vault:
             if vault is not None and not vault.store.is_usable():
                 vault._shut()
                 vault = None
-            vault = vault or cls(Store(path, embedder or DEFAULT_EMBEDDER), path)
+            vault = vault or cls(Store(path, lambda: _working(embedder)), path)
             vault._holders += 1
             if path:
                 _open[path] = vault
@@ -81,15 +88,11 @@ class Vault:
             return self._turns.setdefault(scope, threading.RLock())
 
     def has(self, scope: str) -> bool:
-        return scope in self.store.heads or (
-            scope in self._resident and self._resident[scope].ledger.head > 0
-        )
+        return scope in self.store.heads or (scope in self._resident and self._resident[scope].ledger.head > 0)
 
     def _fetch(self, scope: str) -> Resident:
         if scope not in self._resident:
-            self._resident[scope] = Resident(
-                Ledger(scope, self.store.load(scope), self.store.heads.get(scope, 0))
-            )
+            self._resident[scope] = Resident(Ledger(scope, self.store.load(scope), self.store.heads.get(scope, 0)))
         self._resident.move_to_end(scope)
         self._resident[scope].used = time.monotonic()
         return self._resident[scope]

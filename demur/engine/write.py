@@ -80,9 +80,7 @@ class Write:
             seen, opened = self._consequences()
         own = self.own_fold()
         before = self._earlier(own)
-        self.change.graph = projection.delta(
-            before, own, projection.touched(before, own, self.change.records)
-        )
+        self.change.graph = projection.delta(before, own, projection.touched(before, own, self.change.records))
         for (scope, pair), outcome in self._judge.fresh.items():
             if scope == self.scope:
                 self.add(Judgement, pair=pair, outcome=outcome)
@@ -98,9 +96,7 @@ class Write:
         self.change.audit.append(AuditRow(self.now, self.scope, author, self._action, "done", targets))
         vault.store.commit(self.change)
         if (index := vault.built_index(self.scope)) is not None:
-            index.extend(
-                self.change.records, {seq: vectors for (_, seq), vectors in self.change.vectors.items()}
-            )
+            index.extend(self.change.records, {seq: vectors for (_, seq), vectors in self.change.vectors.items()})
         self.receipt = receipt
 
     def presenter(self) -> Presenter:
@@ -134,9 +130,7 @@ class Write:
                         self.add(Resolution, by=name, policy=True, **resolution_fields(dispute, keep, None))
                         break
                 except Exception as error:
-                    warnings.warn(
-                        f"The policy {name!r} failed, so {dispute.id} stays open: {error!r}", stacklevel=2
-                    )
+                    warnings.warn(f"The policy {name!r} failed, so {dispute.id} stays open: {error!r}", stacklevel=2)
         return len(self.change.records) > count
 
 

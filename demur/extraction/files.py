@@ -28,9 +28,7 @@ def read_file(path: Path) -> list[Conversation]:
     except OSError as error:
         raise InvalidInputError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError as error:
-        raise InvalidInputError(
-            f"{path} is not UTF-8 or UTF-16 text (byte {error.start}). Save it as UTF-8."
-        ) from None
+        raise InvalidInputError(f"{path} is not UTF-8 or UTF-16 text (byte {error.start}). Save it as UTF-8.") from None
     try:
         return list(_conversations(_documents(text)))
     except InvalidInputError as error:
@@ -60,9 +58,7 @@ def _conversations(items: list[Any]) -> Iterator[Conversation]:
             yield from _locomo(sample["conversation"], str(sample.get("sample_id", number)))
     elif all(isinstance(item, list) or (isinstance(item, Mapping) and "messages" in item) for item in items):
         for item in items:
-            yield Conversation(
-                None, read_messages(item if isinstance(item, list) else item["messages"], None)
-            )
+            yield Conversation(None, read_messages(item if isinstance(item, list) else item["messages"], None))
     else:
         yield Conversation(None, read_messages(items, None))
 

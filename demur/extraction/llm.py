@@ -54,9 +54,7 @@ def _instructions(ontology: Ontology) -> str:
         said = ", ".join([*p.phrasings[:3], *p.starts[:1], *p.nouns[:1]])
         lines.append(
             f"- {p.name}: "
-            + "; ".join(
-                filter(None, [p.description, said, p.object_type and f"its object is a {p.object_type}"])
-            )
+            + "; ".join(filter(None, [p.description, said, p.object_type and f"its object is a {p.object_type}"]))
         )
     if ontology.entity_types:
         lines.append("\nEntity types:")
@@ -77,9 +75,7 @@ class LLMExtractor:
         self, model: str, *, judge: bool = False, timeout: float = 60, retries: int = 3, **options: Any
     ) -> None:
         name = required(model, "The model's name", MAX_NAME_CHARS)
-        if not (
-            isinstance(timeout, int | float) and timeout > 0 and isinstance(retries, int) and retries >= 0
-        ):
+        if not (isinstance(timeout, int | float) and timeout > 0 and isinstance(retries, int) and retries >= 0):
             raise InvalidInputError("timeout must be a positive number of seconds, and retries a count.")
         litellm = load_litellm()
         try:
@@ -101,19 +97,13 @@ class LLMExtractor:
         for batch in _batches(turns):
             self._read(batch, turns, ontology, readings)
         # A turn is stored with all its claims, or with none until it is tried again.
-        return [
-            replace(reading, statements=[], rejected=[]) if reading.error else reading for reading in readings
-        ]
+        return [replace(reading, statements=[], rejected=[]) if reading.error else reading for reading in readings]
 
-    def _read(
-        self, batch: list[Piece], turns: Sequence[Turn], ontology: Ontology, readings: list[Reading]
-    ) -> None:
+    def _read(self, batch: list[Piece], turns: Sequence[Turn], ontology: Ontology, readings: list[Reading]) -> None:
         spent: list[Usage] = []
         first = readings[batch[0][0]]
         try:
-            claims = self._chat.ask(_instructions(ontology), _request(batch, turns), _claims_schema(), spent)[
-                "claims"
-            ]
+            claims = self._chat.ask(_instructions(ontology), _request(batch, turns), _claims_schema(), spent)["claims"]
             if not isinstance(claims, list):
                 raise ModelError(f"{self._chat.model} did not answer with a list of claims.")
         except ModelError as error:
@@ -126,11 +116,7 @@ class LLMExtractor:
         else:
             numbered = {str(number): index for number, (index, _) in enumerate(batch, 1)}
             for claim in claims:
-                cited = (
-                    numbered.get(str(claim.get("turn", len(batch) == 1 and 1)))
-                    if isinstance(claim, dict)
-                    else None
-                )
+                cited = numbered.get(str(claim.get("turn", len(batch) == 1 and 1))) if isinstance(claim, dict) else None
                 if cited is None:
                     first.rejected.append(RejectionReason.MALFORMED_CLAIM)
                 else:
@@ -144,9 +130,7 @@ def _batches(turns: Sequence[Turn]) -> Iterator[list[Piece]]:
         batch: list[Piece] = []
         for index, turn in enumerate(turns):
             for text in _parts(turn.text) if turn.known is None and turn.trusted == trusted else ():
-                if len(batch) == BATCH_TURNS or (
-                    batch and sum(len(t) for _, t in batch) + len(text) > BATCH_CHARS
-                ):
+                if len(batch) == BATCH_TURNS or (batch and sum(len(t) for _, t in batch) + len(text) > BATCH_CHARS):
                     yield batch
                     batch = []
                 batch.append((index, text))
@@ -170,8 +154,6 @@ def _request(batch: list[Piece], turns: Sequence[Turn]) -> dict[str, object]:
     entries = []
     done = 0
     for number, (index, text) in enumerate(batch, 1):
-        entries.append(
-            {"earlier": context(done, index), "turn": number, "speaker": turns[index].speaker, "text": text}
-        )
+        entries.append({"earlier": context(done, index), "turn": number, "speaker": turns[index].speaker, "text": text})
         done = index + 1
     return {"turns": entries}

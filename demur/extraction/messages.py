@@ -38,9 +38,7 @@ def read_messages(content: object, limit: int | None = MAX_BATCH_MESSAGES) -> li
     if not items:
         raise InvalidInputError("The list of messages is empty.")
     if limit is not None and len(items) > limit:
-        raise InvalidInputError(
-            f"The list has {len(items):,} messages; the limit is {limit:,}. Use ingest()."
-        )
+        raise InvalidInputError(f"The list has {len(items):,} messages; the limit is {limit:,}. Use ingest().")
     tools: dict[object, str] = {}
     messages: list[Message] = []
     for number, item in enumerate(items, 1):
@@ -66,9 +64,7 @@ def _read(item: object, tools: dict[object, str]) -> list[Message]:
     if "content" not in item and not item.get("tool_calls"):
         raise InvalidInputError("The message has no content.")
     content, voice = item.get("content"), _ROLES[role.lower()]
-    parts = (
-        [part for part in content if isinstance(part, Mapping)] if isinstance(content, list | tuple) else []
-    )
+    parts = [part for part in content if isinstance(part, Mapping)] if isinstance(content, list | tuple) else []
     _note_tools([*parts, *(item.get("tool_calls") or ())], tools)
     name = item.get("name") or (tools.get(str(item.get("tool_call_id"))) if voice is Voice.TOOL else None)
     message = Message(

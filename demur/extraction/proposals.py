@@ -119,12 +119,8 @@ def _bounds(proposal: Proposal, turn: Turn, aspect: Aspect) -> tuple[Bound | Non
             end = (date.future if aspect is Aspect.STATE else date.past).last
         elif date.role != "before" and (date.role != "for" or aspect is Aspect.STATE):
             start = date.past.first
-            if aspect is not Aspect.EVENT and (
-                date.role == "between" or (aspect is Aspect.PAST and date.role == "on")
-            ):
+            if aspect is not Aspect.EVENT and (date.role == "between" or (aspect is Aspect.PAST and date.role == "on")):
                 end = date.past.last
     return (
-        (None, None)
-        if (start and end and start.at >= end.at) or (aspect is Aspect.PAST and not end)
-        else (start, end)
+        (None, None) if (start and end and start.at >= end.at) or (aspect is Aspect.PAST and not end) else (start, end)
     )

@@ -65,9 +65,7 @@ class Database:
         except RuntimeError as error:
             if "IO exception" in str(error):
                 # Writing on after an I/O error can lose commits that were already acknowledged.
-                self._fault = (
-                    f"The store stopped after an I/O error ({error}). Free some space, then open it again."
-                )
+                self._fault = f"The store stopped after an I/O error ({error}). Free some space, then open it again."
                 raise StoreError(self._fault) from error
             raise StoreError(f"The store could not carry out a statement: {error}") from error
 

@@ -31,9 +31,7 @@ class Folder:
         if not self.path.is_dir():
             raise StoreError(f"{self.path} is not a demur store: it is a file, and a store is a folder.")
         if any(not entry.name.startswith(_OWN_FILES) for entry in self.path.iterdir()):
-            raise StoreError(
-                f"{self.path} is not a demur store: it holds other files. Name a new or an empty folder."
-            )
+            raise StoreError(f"{self.path} is not a demur store: it holds other files. Name a new or an empty folder.")
 
     def acquire(self) -> None:
         self.path.mkdir(parents=True, exist_ok=True)
@@ -42,13 +40,10 @@ class Folder:
         except Timeout:
             holder = self._holder.read_text(encoding="utf-8") if self._holder.exists() else "another process"
             raise StoreError(
-                f"{self.path} is open for writing in {holder}. Close it there, or open it here with "
-                "read_only=True."
+                f"{self.path} is open for writing in {holder}. Close it there, or open it here with read_only=True."
             ) from None
         program = Path(sys.argv[0]).name if sys.argv and sys.argv[0] else "python"
-        self._holder.write_text(
-            f"process {os.getpid()} ({program}) on {socket.gethostname()}", encoding="utf-8"
-        )
+        self._holder.write_text(f"process {os.getpid()} ({program}) on {socket.gethostname()}", encoding="utf-8")
 
     def release(self) -> None:
         self._writer.release(force=True)

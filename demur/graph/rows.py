@@ -45,11 +45,7 @@ def to_row(record: Record, vectors: Vectors | None) -> Row:
     }
     if isinstance(record, Revision):
         offset = int((record.at.utcoffset() or timedelta()).total_seconds())
-        return (
-            row
-            | {"saidAt": record.at, "utcOffset": offset}
-            | {c: getattr(record, f) for c, f in _PLAIN.items()}
-        )
+        return row | {"saidAt": record.at, "utcOffset": offset} | {c: getattr(record, f) for c, f in _PLAIN.items()}
     kind = type(record).__name__
     body = _adapter(kind).dump_json(record, exclude_defaults=True).decode()
     return row | {"scope": record.scope, "seq": record.seq, "kind": kind, "body": body}

@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +26,13 @@ def _create(database: Database, meta: dict[str, str]) -> None:
 
 
 class Store:
-    """An open store. `embedder` is recorded if the store is new."""
+    """An open store. `embedder` is called for the model to record, if the store is new."""
 
-    def __init__(self, path: Path | None, embedder: str) -> None:
+    def __init__(self, path: Path | None, embedder: Callable[[], str]) -> None:
         self._folder = None if path is None else Folder(path)
-        meta = {"format": str(FORMAT_VERSION), "embedder": embedder, "secret": secrets.token_hex(32)}
+        meta = {"format": str(FORMAT_VERSION), "secret": secrets.token_hex(32)}
+        if self._folder is None or not self._folder.database.exists():
+            meta["embedder"] = embedder()
         if self._folder is None:
             self._database = Database(None)
             _create(self._database, meta)
@@ -73,9 +75,7 @@ class Store:
             )
         self.embedder: str = meta["embedder"]
         self.secret = bytes.fromhex(meta["secret"])
-        self.heads: dict[str, int] = dict(
-            map(tuple, self._database.run("MATCH (s:Scope) RETURN s.id, s.head"))
-        )
+        self.heads: dict[str, int] = dict(map(tuple, self._database.run("MATCH (s:Scope) RETURN s.id, s.head")))
         self._audited: int = self._database.run("MATCH (a:AuditEvent) RETURN count(*)")[0][0]
 
     def check(self) -> None:
@@ -106,9 +106,7 @@ class Store:
                     yield seq, rows.decode_vectors(text)
 
     def _scan(self, table: str, columns: str, scope: str) -> Iterator[list[Any]]:
-        return self._database.stream(
-            f"MATCH (n:{table}) WHERE n.scope = $scope RETURN {columns}", {"scope": scope}
-        )
+        return self._database.stream(f"MATCH (n:{table}) WHERE n.scope = $scope RETURN {columns}", {"scope": scope})
 
     def commit(self, change: Change) -> None:
         """Write a change in one transaction. It is durable when this returns."""

@@ -10,7 +10,6 @@ from demur.graph.database import Database
 from demur.graph.schema import EDGES, NODES
 
 _ROWS_PER_STATEMENT = 1_000
-_EDGES_WORTH_COPYING = 100
 
 _ENTITY = "MATCH (e:Entity {id: $id}) RETURN e.validFrom, e.validUntil"
 _EXTENT = """
@@ -41,26 +40,17 @@ def delete(database: Database, table: str, ids: Iterable[str]) -> None:
 
 
 def link(database: Database, edges: Iterable[Edge], *, remove: bool = False) -> None:
-    # One statement per edge: matching both ends under UNWIND scans the tables.
+    # One statement per edge: matching both ends under UNWIND scans the tables, and a ROLLBACK keeps the
+    # edges that COPY loaded.
     for edge in edges:
         source, target, columns = EDGES[edge.table]
         ends = f"(a:{source} {{id: $source}})", f"(b:{target} {{id: $target}})"
-        pattern = (
-            f"{edge.table} {{{', '.join(f'{name}: ${name}' for name in columns)}}}" if columns else edge.table
-        )
+        pattern = f"{edge.table} {{{', '.join(f'{name}: ${name}' for name in columns)}}}" if columns else edge.table
         if remove:
             statement = f"MATCH {ends[0]}-[e:{pattern}]->{ends[1]} DELETE e"
         else:
             statement = f"MATCH {ends[0]}, {ends[1]} CREATE (a)-[:{pattern}]->(b)"
         database.run(statement, {"source": edge.source, "target": edge.target, **dict(edge.properties)})
-
-
-def _copy(database: Database, edges: Sequence[Edge]) -> None:
-    """Load many edges of one table. This is far faster for each, but makes the commit a checkpoint."""
-    table = edges[0].table
-    values = ", ".join(f"r.{name}" for name in ("source", "target", *EDGES[table][2]))
-    batch = [{"source": edge.source, "target": edge.target, **dict(edge.properties)} for edge in edges]
-    database.run(f"COPY {table} FROM (UNWIND $rows AS r RETURN {values})", {"rows": batch})
 
 
 def write_records(database: Database, change: Change) -> list[Edge]:
@@ -90,9 +80,7 @@ def write_graph(database: Database, delta: GraphDelta, record_edges: Sequence[Ed
         for row in updated.values():
             update(database, table, row)
     insert(database, "Entity", [row for row in delta.widened.values() if not _widen(database, row)])
-    for table in EDGES:
-        edges = [edge for edge in (*record_edges, *delta.linked) if edge.table == table]
-        (link if len(edges) < _EDGES_WORTH_COPYING else _copy)(database, edges)
+    link(database, [*record_edges, *delta.linked])
     for entity in delta.narrowed:
         _narrow(database, entity)
 

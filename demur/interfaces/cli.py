@@ -47,15 +47,11 @@ def _with_memory(*, creates: bool = False) -> Callable[[Command], Command]:
         )
         @click.option("--user", envvar="DEMUR_USER", help="Who is calling.  [default: your login name]")
         @click.option("--workspace", help="The workspace that the user belongs to.")
-        @click.option(
-            "--role", default="member", show_default=True, help="guest, member, reviewer, auditor or owner."
-        )
+        @click.option("--role", default="member", show_default=True, help="guest, member, reviewer, auditor or owner.")
         @wraps(command)
         def run(store: Path, user: str | None, workspace: str | None, role: str, **arguments: Any) -> None:
             if not creates and not store.exists():
-                raise demur.StoreError(
-                    f"There is no store at {store}. Name one with --store, or run `demur ingest`."
-                )
+                raise demur.StoreError(f"There is no store at {store}. Name one with --store, or run `demur ingest`.")
             name = getpass.getuser() if user is None else user
             with Memory(store, user=name, workspace=workspace, role=role) as memory:
                 command(memory, **arguments)
@@ -112,9 +108,7 @@ def ingest(memory: Memory, file: Path, as_json: bool) -> None:
 
 @main.command()
 @click.argument("query")
-@click.option(
-    "--mode", default="strict", show_default=True, help="strict, current, historical or associative."
-)
+@click.option("--mode", default="strict", show_default=True, help="strict, current, historical or associative.")
 @click.option("--valid-at", help="Ask what was true at this time.")
 @click.option("--known-at", help="Ask what was known at this time.")
 @click.option("--limit", default=10, show_default=True, help="The most hits to show.")

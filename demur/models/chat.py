@@ -41,9 +41,7 @@ class Chat:
     options: dict[str, Any] = field(repr=False)
     _formats: list[str] = field(default_factory=lambda: ["json_schema", "json_object", "text"])
 
-    def ask(
-        self, instructions: str, data: object, schema: dict[str, Any], spent: list[Usage]
-    ) -> dict[str, Any]:
+    def ask(self, instructions: str, data: object, schema: dict[str, Any], spent: list[Usage]) -> dict[str, Any]:
         """Return the model's answer. Each call's usage goes to `spent`, whether or not it succeeds."""
         messages = [
             {"role": "system", "content": instructions},
@@ -95,9 +93,7 @@ class Chat:
 
 def _wait(error: Exception, failures: int) -> float:
     asked = str((getattr(error, "litellm_response_headers", None) or {}).get("retry-after", ""))
-    return min(
-        float(asked) if asked.isdigit() else _FIRST_WAIT_SECONDS * 2.0**failures, _LONGEST_WAIT_SECONDS
-    )
+    return min(float(asked) if asked.isdigit() else _FIRST_WAIT_SECONDS * 2.0**failures, _LONGEST_WAIT_SECONDS)
 
 
 def _usage(response: Any) -> Usage:

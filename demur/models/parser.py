@@ -34,11 +34,7 @@ def load_parser() -> "Language":
     # Its entity labels are unreliable on chat, and leaving them out saves a third of the time.
     nlp = spacy.load(source, exclude=["ner", "senter"])
     # Keep "eu-west-1" and "e-bike" in one piece.
-    infixes = [
-        rule
-        for rule in map(str, nlp.Defaults.infixes or ())
-        if "-|–|—" not in rule and r"[+\-\*^]" not in rule
-    ]
+    infixes = [rule for rule in map(str, nlp.Defaults.infixes or ()) if "-|–|—" not in rule and r"[+\-\*^]" not in rule]
     nlp.tokenizer.infix_finditer = compile_infix_regex([*infixes, "—|--"]).finditer  # type: ignore[union-attr]
     return nlp
 
@@ -54,9 +50,7 @@ def pipeline_folder() -> Path:
                 if not folder.is_dir():
                     _fetch(folder)
         except OSError as error:
-            raise ModelError(
-                f"Cannot keep models in {cache}: {error}. Set DEMUR_CACHE to another folder."
-            ) from error
+            raise ModelError(f"Cannot keep models in {cache}: {error}. Set DEMUR_CACHE to another folder.") from error
     return folder
 
 
@@ -75,9 +69,7 @@ def _fetch(folder: Path) -> None:
                 route(target)
                 _unpacked(target).rename(folder)
             except Exception as error:
-                faults.append(
-                    f"{name}: {str(error).strip().splitlines()[0] if str(error).strip() else repr(error)}"
-                )
+                faults.append(f"{name}: {str(error).strip().splitlines()[0] if str(error).strip() else repr(error)}")
             else:
                 return
     raise ModelError(

@@ -28,9 +28,7 @@ def anchored_time(query: Query, outlooks: Sequence[Outlook], now: datetime) -> W
     start = max(starts)
     if query.anchor[0] in ("before", "until"):
         return Window(math.nextafter(start, -math.inf), start)
-    return Window(
-        start, math.nextafter(start, math.inf) if query.anchor[0] == "after" else now.timestamp() + 1
-    )
+    return Window(start, math.nextafter(start, math.inf) if query.anchor[0] == "after" else now.timestamp() + 1)
 
 
 def _begun(query: Query, outlook: Outlook) -> Iterator[Belief]:

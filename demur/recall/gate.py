@@ -148,9 +148,7 @@ def _taints(revision: Revision, outlook: Outlook, vantage: Vantage, *, own: bool
     for assertion in ledger.said_in(revision, cap):
         if assertion.aspect is Aspect.WITHDRAWAL:
             yield assertion, [Refusal.RETRACTED]
-        elif (belief := outlook.belief_of(assertion)) and (
-            reasons := _stale(assertion, belief, outlook, vantage)
-        ):
+        elif (belief := outlook.belief_of(assertion)) and (reasons := _stale(assertion, belief, outlook, vantage)):
             # An untrusted turn cannot silence the reply to it, and a removed one no longer speaks at all.
             if own or standing or belief.fate is Status.UNSUPPORTED:
                 yield assertion, reasons
@@ -169,13 +167,9 @@ def _stale(assertion: Assertion, belief: Belief, outlook: Outlook, vantage: Vant
     """
     verdict = weigh(belief, outlook, vantage)
     harmless = {Refusal.LOW_CONFIDENCE}
-    if assertion.aspect is Aspect.PAST or (
-        assertion.valid_until and assertion.valid_until.at <= assertion.at
-    ):
+    if assertion.aspect is Aspect.PAST or (assertion.valid_until and assertion.valid_until.at <= assertion.at):
         harmless |= {Refusal.ENDED, Refusal.SUPERSEDED, Refusal.NOT_YET_VALID} - {_FATES.get(belief.fate)}
-    elif assertion.aspect is Aspect.EVENT or not (
-        assertion.single or assertion.valid_from or assertion.negated
-    ):
+    elif assertion.aspect is Aspect.EVENT or not (assertion.single or assertion.valid_from or assertion.negated):
         harmless.add(Refusal.NOT_YET_VALID)
     return [reason for reason in verdict.reasons if reason not in harmless]
 

@@ -45,9 +45,7 @@ def is_passing(belief: Belief) -> bool:
     lead = belief.lead
     if lead.aspect is not Aspect.STATE or not lead.changeable or is_pinned(belief):
         return False
-    if lead.subject.type == "person" and (
-        lead.predicate in _PASSING_PREDICATES or lead.object.name.lower() in _MOODS
-    ):
+    if lead.subject.type == "person" and (lead.predicate in _PASSING_PREDICATES or lead.object.name.lower() in _MOODS):
         return True
     return not lead.single and bool(re.match(r"(?:is|are) \w+ing\b", lead.wording))
 
@@ -75,6 +73,4 @@ def labels(belief: Belief, verdict: Verdict, now: datetime) -> list[str]:
         "passing": is_passing(belief),
         "verify_before_acting": _is_operational(belief) and age_in_days(belief, now) > VERIFY_AFTER_DAYS,
     }
-    return [reason.value for reason in verdict.reasons] + [
-        label for label, applies in flags.items() if applies
-    ]
+    return [reason.value for reason in verdict.reasons] + [label for label, applies in flags.items() if applies]

@@ -45,14 +45,11 @@ def _is_settled(first: Found) -> bool:
 
 def _updates(hit: Found, first: Found) -> bool:
     new, old = hit.passage, first.passage
-    if (
-        new is None
-        or old is None
-        or new.revision.speaker != old.revision.speaker
-        or (hit.path and not hit.answers)
-    ):
+    if new is None or old is None or new.revision.speaker != old.revision.speaker or (hit.path and not hit.answers):
         return False
-    if (new.revision.at - old.revision.at).total_seconds() < DAY / 4:
+    if (new.revision.at - old.revision.at).total_seconds() < DAY / 24:
         return False
     similarity = float(new.partition.index.vectors[new.row] @ old.partition.index.vectors[old.row])
-    return hit.match >= first.match * weights.NEWS_SHARE and similarity >= weights.RESTATEMENT
+    restates = similarity >= weights.RESTATEMENT and hit.match >= first.match * weights.NEWS_SHARE
+    # In a long turn the subject may be one aside, which its words show and its vector does not.
+    return restates or new.coverage >= max(weights.MIN_COVERAGE, old.coverage * weights.NEWS_SHARE)

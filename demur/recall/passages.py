@@ -55,9 +55,7 @@ def make_probe(query: Query, vector: Vectors, baseline: float, partitions: Seque
         having = sum(part.index.frequency(term, part.size) for part in partitions)
         rarity[term] = math.log(1 + (rows - having + 10.5) / (max(having, 1) + 0.5))
     total = sum(rarity.values())
-    return Probe(
-        vector, baseline, {term: value / total for term, value in rarity.items()}, length / max(rows, 1) or 1
-    )
+    return Probe(vector, baseline, {term: value / total for term, value in rarity.items()}, length / max(rows, 1) or 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,9 +125,7 @@ class Scan:
         top = np.argpartition(-self._order, count)[:count] if count < size else np.arange(size)
         top = top[np.isfinite(self._order[top])]
         self._lift = {}
-        for conversation, match in zip(
-            index.conversation[top].tolist(), self._match[top].tolist(), strict=True
-        ):
+        for conversation, match in zip(index.conversation[top].tolist(), self._match[top].tolist(), strict=True):
             self._lift[conversation] = max(self._lift.get(conversation, 0.0), match)
         rows = set(top.tolist())
         rows |= {near for row in rows for near in (index.before[row], self._next(row)) if near >= 0}
@@ -149,9 +145,7 @@ class Scan:
 
         def lent(neighbours: list[int]) -> Vectors:
             # A turn with no neighbour on a side stands in for it, so that lone facts rank with talk.
-            found: Vectors = np.where(
-                np.array(neighbours) >= 0, np.maximum(self._match[neighbours], 0), own / 2
-            )
+            found: Vectors = np.where(np.array(neighbours) >= 0, np.maximum(self._match[neighbours], 0), own / 2)
             return found
 
         if not rows:
@@ -162,14 +156,9 @@ class Scan:
         lifts = [self._lift.get(conversation, 0.0) for conversation in index.conversation[rows].tolist()]
         context += weights.TO_CONVERSATION * np.maximum(lifts, own)
         prior = self._pertinence(rows) - weights.ASKS * index.asks[rows]
-        prior += weights.SUBSTANCE * np.log(
-            np.clip(index.length[rows], 1, weights.FULL_LENGTH) / weights.FULL_LENGTH
-        )
+        prior += weights.SUBSTANCE * np.log(np.clip(index.length[rows], 1, weights.FULL_LENGTH) / weights.FULL_LENGTH)
         prior += weights.FITTING_ANSWER * (
             (index.dated[rows] & self._query.asks_when) | (index.counted[rows] & self._query.asks_amount)
         )
         columns = (self._similarity[rows], self._coverage[rows], context, prior)
-        return [
-            Passage(self.partition, *values)
-            for values in zip(rows, *(c.tolist() for c in columns), strict=True)
-        ]
+        return [Passage(self.partition, *values) for values in zip(rows, *(c.tolist() for c in columns), strict=True)]

@@ -16,10 +16,12 @@ from demur.core.validity import DAY, Window
 _FIRST_PERSON = re.compile(r"\b(?:i|me|my|mine|myself|we|our|us)\b", re.IGNORECASE)
 _POSSESSED = re.compile(r"\b(?:my|our) ([\w-]+)(?: ([\w-]+))?", re.IGNORECASE)
 _PRESENT = re.compile(r"\b(?:now|currently|current|these days|nowadays|at the moment)\b", re.IGNORECASE)
-_ASKS_WHEN = re.compile(r"\b(?:when|how long|what (?:year|month|day|date|time))\b", re.IGNORECASE)
+_ASKS_WHEN = re.compile(
+    r"\bwhen (?:did|do|does|is|was|were|are|will|has|have)\b|\bwhat (?:year|month|day|date|time)\b", re.IGNORECASE
+)
 _ASKS_AMOUNT = re.compile(r"\b(?:how (?:many|much|long|often|old|far)|amount|number of)\b", re.IGNORECASE)
 _ASKS_EARLIER = re.compile(
-    r"\b(?:first|previous\w*|former\w*|original\w*|initial\w*|earlier|before|used? to)\b", re.IGNORECASE
+    r"\b(?:first|previous\w*|formerly|original\w*|initial\w*|earlier|before|used? to)\b", re.IGNORECASE
 )
 _ANCHOR = re.compile(r"\b(before|after|since|until) ((?:\w+[ '’-]*){2,12})", re.IGNORECASE)
 _QUESTION_WORDS = frozenset(
@@ -41,9 +43,7 @@ class Query:
     asks_when: bool = False
     asks_amount: bool = False
     asks_earlier: bool = False
-    predicates: dict[str, set[str]] = field(
-        default_factory=dict
-    )  # the ontology's, and the stems that ask for each
+    predicates: dict[str, set[str]] = field(default_factory=dict)  # the ontology's, and the stems that ask for each
 
 
 def read_query(
@@ -62,9 +62,7 @@ def read_query(
         if span[0] < reached:
             continue
         declared = ontology.classify(name)
-        found = [
-            key for outlook in outlooks for key in outlook.entities(Term(declared[0] if declared else name))
-        ]
+        found = [key for outlook in outlooks for key in outlook.entities(Term(declared[0] if declared else name))]
         if speaks := is_speaker(normal(name)):
             speakers[span] = normal(name)
         if found or speaks:
@@ -85,10 +83,11 @@ def read_query(
         spoken = spoken[:start] + ("my" if owns else "I") + spoken[end + 2 * owns :]
         keywords = keywords[:start] + keywords[end:]
     content = list(dict.fromkeys(terms(keywords)))
-    query = Query(
-        text, [term for term in content if term not in _QUESTION_WORDS] or content, spoken, named, entities
+    query = Query(text, [term for term in content if term not in _QUESTION_WORDS] or content, spoken, named, entities)
+    query.asks_when, query.asks_earlier = (
+        bool(_ASKS_WHEN.search(text)),
+        bool(_ASKS_EARLIER.search(text) and not _PRESENT.search(text)),
     )
-    query.asks_when, query.asks_earlier = bool(_ASKS_WHEN.search(text)), bool(_ASKS_EARLIER.search(text))
     query.asks_amount = bool(_ASKS_AMOUNT.search(text))
     query.predicates = _asked_predicates(text, ontology)
     if not _PRESENT.search(text):

@@ -94,9 +94,7 @@ class Search:
         ]
         rows = max(_FIRST_ROWS, 2 * limit)
         while True:
-            passages = sorted(
-                (p for scan in self._scans.values() for p in scan.best(rows)), key=lambda p: -p.score
-            )
+            passages = sorted((p for scan in self._scans.values() for p in scan.best(rows)), key=lambda p: -p.score)
             candidates = self._candidates(passages, steps, rows // _FIRST_ROWS * _CLAIM_ROWS)
             findings = self._select(candidates, limit)
             # Refused or excluded rows may have crowded out good ones, which then lie further down.
@@ -136,17 +134,13 @@ class Search:
             if (scope, row) not in by_row:
                 wanted.setdefault(scope, set()).add(row)
         for scope, rows in wanted.items():
-            by_row.update(
-                ((scope, passage.row), passage) for passage in self._scans[scope].passages(sorted(rows))
-            )
+            by_row.update(((scope, passage.row), passage) for passage in self._scans[scope].passages(sorted(rows)))
         turns = {key: self._turn(passage) for key, passage in by_row.items()}
         for found in claims:
             self._place(found, turns[self._row(found.path[-1])])
         for found in claims:
             self._rank_beside(found, turns[self._row(found.path[-1])])
-        spoken = [
-            turn for turn in turns.values() if turn.passage and turn.passage.revision.voice is not Voice.FACT
-        ]
+        spoken = [turn for turn in turns.values() if turn.passage and turn.passage.revision.voice is not Voice.FACT]
         return sorted([*claims, *spoken], key=lambda found: -found.score)
 
     def _row(self, belief: Belief) -> tuple[str, int]:
@@ -167,23 +161,15 @@ class Search:
         belief, query = step.belief, self._query
         lead = belief.lead
         said = set(
-            terms(
-                lead.text
-                if lead.subject.kind is not TermKind.SPEAKER
-                else f"{lead.wording} {lead.object.name}"
-            )
+            terms(lead.text if lead.subject.kind is not TermKind.SPEAKER else f"{lead.wording} {lead.object.name}")
         )
         if step.asked and lead.aspect is Aspect.STATE:
             said |= query.time_terms  # the gate sees to it that a state holds at the time asked about
         coverage = self._probe.coverage(said | step.covered | (asking_terms(query, lead.predicate) or set()))
         similarity = max(self._similarity(link) for link in step.path)
-        elsewhere = (
-            lead.subject.kind is TermKind.SPEAKER and query.speakers and belief.subject not in query.speakers
-        )
+        elsewhere = lead.subject.kind is TermKind.SPEAKER and query.speakers and belief.subject not in query.speakers
         profiled = not query.terms and belief.subject in query.entities  # "Who is Priya?"
-        bears = (
-            similarity >= weights.MIN_CLAIM_SIMILARITY or coverage > weights.MIN_COVERAGE + 0.2 or profiled
-        )
+        bears = similarity >= weights.MIN_CLAIM_SIMILARITY or coverage > weights.MIN_COVERAGE + 0.2 or profiled
         # A question that a path has begun to answer may go on in words that name no predicate.
         bears |= len(step.path) > 1 and belief.subject == step.path[-2].object and len(step.covered) > 1
         if not (bears or (step.asked and coverage >= weights.MIN_COVERAGE)) or (
@@ -215,9 +201,7 @@ class Search:
         found.adjust("prior", turn.arms["prior"])
         found.adjust("standing", own)
         # A turn that says much is found through the one claim in it that matches.
-        lift = weights.CLAIM_TO_TURN * (found.match + found.arms["graph"] - turn.match) - turn.arms.get(
-            "graph", 0.0
-        )
+        lift = weights.CLAIM_TO_TURN * (found.match + found.arms["graph"] - turn.match) - turn.arms.get("graph", 0.0)
         if lift > 0:
             turn.adjust("graph", lift)
         if len(found.path) == 1 and len(sentences(turn.passage.revision.text if turn.passage else "")) == 1:
@@ -263,11 +247,10 @@ class Search:
 
     def _relevant(self, candidates: list[Found], best: float) -> Iterator[Found]:
         for found in candidates:
-            if found.path or (found.relevant and found.match >= best * weights.SHARE_OF_BEST):
-                yield found
-            # In an exchange, a turn that matches weakly may be the answer to one that matches well.
-            elif found.match + found.arms["context"] >= best * weights.CARRIED and _in_dialogue(
-                found.passage
+            if (
+                found.path
+                or (found.relevant and found.match >= best * weights.SHARE_OF_BEST)
+                or (found.match + found.arms["context"] >= best * weights.CARRIED and _in_dialogue(found.passage))
             ):
                 yield found
 
@@ -276,9 +259,7 @@ class Search:
         found.verdict = weigh(belief, found.outlook, self._vantage)
         for dispute in found.verdict.disputes:
             withholds = any(span.overlaps(self._vantage.window) for span in dispute.contested(belief))
-            if withholds or (
-                dispute.status is ConflictStatus.SUSPECTED and _withholds_any(dispute, self._vantage)
-            ):
+            if withholds or (dispute.status is ConflictStatus.SUSPECTED and _withholds_any(dispute, self._vantage)):
                 findings.disputes.setdefault(dispute.id, dispute)
         if found.verdict.refusals:
             findings.refused.append(Refused(kind="claim", id=belief.id, reasons=found.verdict.refusals))
@@ -290,15 +271,11 @@ class Search:
 
     def _admit_passage(self, found: Found, findings: Findings) -> None:
         passage = found.passage
-        if passage is None or not self._filters.admit(
-            passage.revision.source, passage.revision.at.timestamp()
-        ):
+        if passage is None or not self._filters.admit(passage.revision.source, passage.revision.at.timestamp()):
             return
         text, found.verdict = weigh_passage(passage.revision, passage.span, found.outlook, self._vantage)
         if found.verdict.refusals:
-            findings.refused.append(
-                Refused(kind="passage", id=passage.revision.source, reasons=found.verdict.refusals)
-            )
+            findings.refused.append(Refused(kind="passage", id=passage.revision.source, reasons=found.verdict.refusals))
             # What is left must earn its place without the sentences that were cut.
             similarity = float(self._probe.similarity(self._embed(text))) if text else 0.0
             coverage = self._probe.coverage(set(terms(text)))

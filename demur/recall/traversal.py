@@ -50,9 +50,7 @@ def walk(
 ) -> list[Step]:
     """Return every claim met. Only those that `passes` admits are crossed, the most promising first."""
     wanted = frozenset(query.terms)
-    frontier = [
-        Step(outlook, (), key, frozenset(terms(name)) & wanted, False) for key, name in query.entities.items()
-    ]
+    frontier = [Step(outlook, (), key, frozenset(terms(name)) & wanted, False) for key, name in query.entities.items()]
     met: dict[Belief, Step] = {}
     for _ in range(MAX_HOPS):
         steps = [step for origin in frontier for step in _steps_from(origin, query, wanted)]
@@ -64,9 +62,7 @@ def walk(
                 fresh.append(step)
         # A path that accounts for the whole question has arrived; one through a denial leads nowhere.
         onward = [s for s in fresh if s.reached and not wanted <= s.covered and not s.belief.lead.negated]
-        frontier = list(
-            islice((s for s in sorted(onward, key=promise, reverse=True) if passes(s.belief)), _BEAM)
-        )
+        frontier = list(islice((s for s in sorted(onward, key=promise, reverse=True) if passes(s.belief)), _BEAM))
     return list(met.values())
 
 
@@ -91,9 +87,7 @@ def _steps_from(origin: Step, query: Query, wanted: frozenset[str]) -> Iterator[
             for belief in islice(outlook.about(entity, predicate), _PER_PREDICATE):
                 if belief not in origin.path:
                     lead = belief.lead
-                    onward = lead.object.kind is not TermKind.LITERAL or not any(
-                        map(str.isdigit, lead.object.name)
-                    )
+                    onward = lead.object.kind is not TermKind.LITERAL or not any(map(str.isdigit, lead.object.name))
                     yield step(belief, belief.object if onward else "", asking)
     if hub:
         return

@@ -3,33 +3,31 @@
 from dataclasses import replace
 
 from demur.core.ontology import Predicate
-from demur.core.statements import Aspect, Cue, Term, TermKind
-from demur.core.values import analyse
+from demur.core.statements import Aspect, Term, TermKind
 from demur.core.wording import sentence, third_person
 from demur.extraction.local import english
 from demur.extraction.local.clauses import Clause, Tense
-from demur.extraction.local.copula import assign, dated_value, read_copula
 from demur.extraction.local.drafting import Drafts
+from demur.extraction.local.idioms import read_idiom, read_plan, read_revaluation
 from demur.extraction.local.mentions import RELATIONS, Mention, literal
-from demur.extraction.local.parse import Word, spell
-from demur.extraction.local.phrases import Complement, Tail, read_tail
+from demur.extraction.local.parse import spell
+from demur.extraction.local.phrases import Complement, Tail
 from demur.extraction.local.verbs import known_relations, objects, open_relation
 
-_LIGHT_VERBS = frozenset(
-    "do have get make take give go come keep put feel find bring stay become turn".split()
-)
 _CIRCUMSTANCES = ("at", "in", "to", "from", "with", "for", "on", "as", "about", "near", "of", "by", "into")
 
 
 def read_action(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
-    if _special(drafts, clause, subject, tail) or _plans(drafts, clause, subject, tail):
+    if read_idiom(drafts, clause, subject, tail) or read_plan(drafts, clause, subject, tail):
         return
     if subject.pronoun and subject.is_person:
         # What one speaker says of the other is mostly flattery; only plain facts are kept.
         tail = replace(tail, complements=[c for c in tail.complements if c.phrases[0][-1].named])
+    if _is_defined_by_rest(tail):
+        return
     if clause.negated and not _restrict(tail):
         return
-    if not _known(drafts, clause, subject, tail) and not _revalues(drafts, clause, subject, tail):
+    if not _known(drafts, clause, subject, tail) and not read_revaluation(drafts, clause, subject, tail):
         _open(drafts, clause, subject, tail)
 
 
@@ -53,100 +51,17 @@ def _wording(clause: Clause, subject: Mention, tail: Tail) -> str:
     return " ".join([core, *tail.particles])
 
 
-def _special(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool:
-    """Read the few verbs whose meaning is not a relation to their object. Return whether this was one."""
-    verb, done = clause.verb, clause.tense is not Tense.PRESENT and not clause.negated
-    direct = tail.direct.phrases[0] if tail.direct else []
-    if verb.lower == "born":
-        places = [
-            m
-            for c in tail.oblique
-            if c.preposition in ("in", "at")
-            for m in objects(drafts, clause, subject, c)
-        ]
-        if (date := dated_value(drafts, clause)) is not None:
-            wording = "was born on" if (parts := analyse(date.bare).date) and parts[2] else "was born in"
-            drafts.add(
-                replace(clause, dates=[]), subject, drafts.ontology.lookup("born_on"), date, wording=wording
-            )
-        return not places
-    if (
-        verb.lower in ("located", "situated", "based")
-        and subject.owner
-        and drafts.ontology.for_noun(subject.attribute)
-    ):
-        if not subject.is_person and tail.oblique:  # "its headquarters is located in"
-            read_copula(drafts, clause, subject, tail)
-            return True
-    if verb.lemma == "stand" and clause.ability and clause.negated and tail.direct:
-        liked = objects(drafts, clause, subject, tail.direct)
-        return known_relations(drafts, clause, subject, "likes", liked, said="likes")
-    if verb.lemma in ("become", "get") and done and direct:
-        if verb.lemma == "become" or direct[-1].lower in ("married", "divorced", "engaged", "promoted"):
-            if direct[-1].lower == "divorced":
-                drafts.end(clause, subject, "married_to", None)
-            read_copula(drafts, replace(clause, tense=Tense.PRESENT, cue=Cue.CHANGE), subject, tail)
-            return True
-    leaves = verb.lemma in ("quit", "leave", "lose") and direct and direct[-1].lower == "job"
-    ousted = not direct and (
-        verb.lemma in ("retire", "resign", "quit") or (clause.passive and verb.lemma in ("fire", "lay"))
-    )
-    if (
-        (done or verb.lower == "quit")
-        and not clause.negated
-        and (leaves or ousted)
-        and not tail.oblique
-        and not tail.rest
-    ):
-        drafts.end(clause, subject, "works_at", None)
-        drafts.end(clause, subject, "has_role", None)
-    if done and (verb.lemma == "die" or (verb.lemma == "pass" and "away" in tail.particles)):
-        if subject.owner is not None and subject.head in english.PETS:
-            drafts.end(
-                clause, subject.owner, "owns", Mention(Term(subject.head, TermKind.DESCRIPTION), subject.head)
-            )
-    if (
-        clause.passive
-        and clause.tense is not Tense.PAST
-        and not tail.complements
-        and analyse(verb.lower).side is not None
-    ):
-        read_copula(
-            drafts, replace(clause, tail=[verb]), subject, Tail(complements=[Complement("", [[verb]])])
-        )
-        return True
-    if (
-        verb.lower in ("named", "called")
-        and clause.passive
-        and direct
-        and subject.owner
-        and subject.head in RELATIONS
-    ):
-        drafts.relate(clause, subject.owner, subject, literal(spell(direct)))
-        return True
-    return False
-
-
-def _plans(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool:
-    lemma, direct = clause.verb.lemma, tail.direct
-    intends = lemma in ("want", "plan", "intend", "aim") or (lemma == "go" and clause.progressive)
-    if not intends or direct is None or not direct.activity or direct.phrases[0][0].lower != "to":
+def _is_defined_by_rest(tail: Tail) -> bool:
+    """Tell whether the object needs a clause that follows it: "love the freedom it brings"."""
+    if len(tail.complements) != 1 or len(tail.rest) < 2 or tail.complements[0].phrases[-1][-1].named:
         return False
-    # "I want to know" and "I want to thank you" are manners, not plans.
-    if (
-        subject.is_person
-        and not subject.pronoun
-        and direct.phrases[0][-1 if len(direct.phrases[0]) < 2 else 1].lemma not in english.IDLE_VERBS
-    ):
-        place = [word for c in tail.oblique[:1] for word in (Word(c.preposition, True), *c.phrases[0])]
-        for phrase in direct.phrases[:1]:
-            spaced = [*phrase[1:-1], replace(phrase[-1], spaced=True)]
-            action = drafts.mentions.rephrase([*spaced, *place], subject) or drafts.mentions.rephrase(
-                spaced, subject
-            )
-            if action and (len(phrase) > 2 or phrase[-1].lemma not in _LIGHT_VERBS):
-                drafts.plan(clause, subject, action)
-    return True
+    return tail.complements[0].phrases[0][0].lower == "the" and tail.rest[0].lower in (
+        "that",
+        "it",
+        "they",
+        "you",
+        "we",
+    )
 
 
 def _restrict(tail: Tail) -> bool:
@@ -170,16 +85,13 @@ def _restrict(tail: Tail) -> bool:
     return True
 
 
-def _values(
-    drafts: Drafts, clause: Clause, subject: Mention, complement: Complement
-) -> tuple[Clause, list[Mention]]:
+def _values(drafts: Drafts, clause: Clause, subject: Mention, complement: Complement) -> tuple[Clause, list[Mention]]:
     """Return a complement's objects, and the clause as negated by "no" before them."""
     values = objects(drafts, clause, subject, complement)
     if complement.limit:
         limit = f" {complement.limit}".replace(" my ", " their ")
         values = [
-            replace(v, term=Term(v.term.name + limit, TermKind.DESCRIPTION), shown=v.shown + limit)
-            for v in values
+            replace(v, term=Term(v.term.name + limit, TermKind.DESCRIPTION), shown=v.shown + limit) for v in values
         ]
     if values and values[0].article == "no":
         clause = replace(clause, negated=not clause.negated)
@@ -192,9 +104,7 @@ def _known(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool
     if clause.ability and clause.verb.lemma != "speak":
         return False
     if clause.tense is not Tense.PRESENT and drafts.ontology.cardinality == "single" and not clause.dates:
-        if not clause.formerly and any(
-            s == "phrasings" and p.changeable for p, s in drafts.ontology.for_phrase(verb)
-        ):
+        if not clause.formerly and any(s == "phrasings" and p.changeable for p, s in drafts.ontology.for_phrase(verb)):
             return False
     matched = False
     noun = tail.direct.phrases[0][-1].lemma if tail.direct else ""
@@ -209,20 +119,11 @@ def _known(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool
             phrase, worded = f"{verb} {link}".strip(), f"{said} {link}".strip()
         if not drafts.ontology.for_phrase(phrase):
             continue
-        if (
-            clause.verb.lemma == "love"
-            and complement.activity
-            and complement.phrases[0][0].lemma in ("see", "hear")
-        ):
+        if clause.verb.lemma == "love" and complement.activity and complement.phrases[0][0].lemma in ("see", "hear"):
             return True
         timed = [c for c in tail.oblique if c.preposition in ("on", "during") and c is not complement]
         read, values = _values(drafts, clause, subject, complement)
-        if (
-            index
-            and not noun
-            and link == tail.complements[index - 1].preposition
-            and len(clause.dates) > index
-        ):
+        if index and not noun and link == tail.complements[index - 1].preposition and len(clause.dates) > index:
             read = replace(read, dates=clause.dates[index:])  # "to Oslo in 2010 and to Rome in 2015"
         elif index and link == tail.complements[0].preposition:
             read = replace(read, adverbs=read.adverbs | {"also"})  # "in a flat in Oslo"
@@ -248,34 +149,11 @@ def _employment(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) ->
     for have, lack, links in (("works_at", "has_role", ("as",)), ("has_role", "works_at", ("at", "for"))):
         if have in made and lack not in made and not made[have].negated:
             for complement in tail.oblique:
-                for value in (
-                    objects(drafts, clause, subject, complement) if complement.preposition in links else ()
-                ):
+                for value in objects(drafts, clause, subject, complement) if complement.preposition in links else ():
                     known = drafts.ontology.lookup(lack)
                     text = sentence(subject.shown, known.wording, value.shown)
                     fields = {"predicate": lack, "object": value.term, "wording": known.wording, "text": text}
                     drafts.statements.append(replace(made[have], **fields))  # type: ignore[arg-type]
-
-
-def _revalues(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool:
-    """Read "the budget rose to 55k" and "we moved the launch to Friday" as a change of an attribute."""
-    done = clause.tense is not Tense.PRESENT or clause.passive or clause.verb.lower in ("set", "cut")
-    if clause.verb.lemma not in english.CHANGE_VERBS or not done or clause.negated:
-        return False
-    to = next((word for word in clause.tail if word.lower == "to"), None)
-    holder = drafts.mentions.read(tail.direct.phrases[0]) if tail.direct else subject
-    if to is None or holder is None or holder.is_person or (holder.is_named and clause.verb.lemma == "go"):
-        return False
-    after = [word for word in clause.tail if word.index > to.index]
-    rest = read_tail(after)
-    if after and after[0].date:
-        value, clause = (
-            dated_value(drafts, replace(clause, dates=[after[0].date], tense=Tense.PRESENT)),
-            replace(clause, dates=[]),
-        )
-    else:
-        value = drafts.mentions.read(rest.direct.phrases[0]) if rest.direct else None
-    return value is not None and assign(drafts, clause, holder, value, onset=True)
 
 
 def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
@@ -288,6 +166,8 @@ def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
         or (first and first.activity and first.phrases[0][0].lower == "to")
         or not verb.lower.isalpha()
     ):
+        return
+    if clause.ability and verb.lemma not in english.ACTIVITIES:
         return
     if clause.progressive and verb.lemma in (
         "go",
@@ -314,15 +194,18 @@ def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
     if first is None:
         transitive = verb.child("ccomp", "dobj", "xcomp") or drafts.ontology.for_phrase(verb.lemma)
         if (
-            not (verb.lemma in _LIGHT_VERBS or transitive or tail.rest or subject.pronoun)
+            verb.lemma in english.ACTIVITIES | english.LIFE_EVENTS
+            and not (transitive or tail.rest or subject.pronoun)
             and subject.is_person
         ):
             _intransitive(drafts, clause, subject, said, aspect)
         return
-    if tail.rest and tail.rest[0].pos in ("VERB", "ADJ", "DET", "PRON", "AUX") and verb.lemma in _LIGHT_VERBS:
+    if tail.rest and tail.rest[0].pos in ("VERB", "ADJ", "DET", "PRON", "AUX") and verb.lemma in english.LIGHT_VERBS:
         return  # "made the room feel warm"
     read, values = _values(drafts, clause, subject, first)
     link = f" {first.preposition}".rstrip()
+    if verb.lemma in english.LIGHT_VERBS - {"go", "come", "stay"}:  # "got the news" leans on what was said before
+        values = [value for value in values if value.article != "the" or value.is_named]
     values = [
         value
         for value in values
@@ -332,20 +215,14 @@ def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
         return
     extra = next((c for c in tail.complements[1:2] if c.preposition in _CIRCUMSTANCES), None)
     circumstances = objects(drafts, clause, subject, extra) if extra else []
-    suffix = (
-        f" {extra.preposition} {circumstances[0].shown}"
-        if extra and circumstances and len(values) == 1
-        else ""
-    )
-    if extra and not circumstances and verb.lemma in _LIGHT_VERBS | {"spend", "share", "use"}:
+    suffix = f" {extra.preposition} {circumstances[0].shown}" if extra and circumstances and len(values) == 1 else ""
+    if extra and not circumstances and verb.lemma in english.LIGHT_VERBS | {"spend", "share", "use"}:
         return  # without its second half, "put effort into it" says nothing
     open_relation(drafts, read, subject, name + link, said + link, values, aspect=aspect, suffix=suffix)
     if extra and not read.negated and not extra.activity:
         places = extra.preposition in ("at", "in", "for") and not extra.activity
         named = [
-            v
-            for v in circumstances
-            if v.is_named or (places and not v.quality and v.head not in english.NO_PLACE)
+            v for v in circumstances if v.is_named or (places and not v.quality and v.head not in english.NO_PLACE)
         ]
         shown = values[-1].shown.replace(f"{subject.shown}'s ", "their ")
         wording = f"{said}{link} {shown} {extra.preposition}"
@@ -353,11 +230,7 @@ def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
 
 
 def _acquires(tail: Tail) -> bool:
-    return (
-        tail.direct is not None
-        and tail.direct.phrases[0][-1].lemma in english.POSSESSIONS
-        and not tail.particles
-    )
+    return tail.direct is not None and tail.direct.phrases[0][-1].lemma in english.POSSESSIONS and not tail.particles
 
 
 def _has(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
@@ -368,15 +241,9 @@ def _has(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
     for value in values:
         if value.quality or (got and (clause.negated or clause.tense is Tense.PRESENT)):
             continue
-        if (
-            tail.direct.naming is not None
-            and tail.direct.phrases[-1][-1].lemma in RELATIONS
-            and value is values[-1]
-        ):
+        if tail.direct.naming is not None and tail.direct.phrases[-1][-1].lemma in RELATIONS and value is values[-1]:
             noun = tail.direct.phrases[-1][-1].lemma
-            role = Mention(
-                Term(noun, type="pet" if noun in english.PETS else "person"), noun, noun, attribute=noun
-            )
+            role = Mention(Term(noun, type="pet" if noun in english.PETS else "person"), noun, noun, attribute=noun)
             drafts.relate(None, subject, role, literal(tail.direct.naming.text))
         elif value.head in english.POSSESSIONS or (value.article and value.value):
             wording = "had" if clause.tense is Tense.PAST and not got else "has"
@@ -404,11 +271,7 @@ def _intransitive(drafts: Drafts, clause: Clause, subject: Mention, said: str, a
     if aspect is Aspect.EVENT or clause.passive:
         if not clause.negated and verb.lemma in english.LIFE_EVENTS:
             text = f"{subject.shown} {said}"
-            drafts.add(
-                clause, subject, Predicate(name="did"), literal(verb.lower), text=text, aspect=Aspect.EVENT
-            )
+            drafts.add(clause, subject, Predicate(name="did"), literal(verb.lower), text=text, aspect=Aspect.EVENT)
         return
     text = sentence(subject.shown, said, "", negated=clause.negated)
-    drafts.add(
-        clause, subject, Predicate(name="tends_to"), literal(verb.lemma), wording="tends to", text=text
-    )
+    drafts.add(clause, subject, Predicate(name="tends_to"), literal(verb.lemma), wording="tends to", text=text)

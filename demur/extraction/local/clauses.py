@@ -36,6 +36,7 @@ class Clause:
     passive: bool = False
     ability: bool = False
     hedged: bool = False
+    background: bool = False  # "when I turned ten": it only sets the scene
     formerly: bool = False  # "used to"
     cue: Cue = Cue.NONE
 
@@ -57,6 +58,7 @@ def asserted_clauses(words: list[Word], ontology: Ontology) -> list[Clause]:
         clause = _read(subject, verb, words[first : verb.index], words[verb.index + 1 : end], shared)
         if clause is not None:
             clause.hedged |= hedged
+            clause.background = verb.dep == "advcl" and words[start].lower in ("when", "after")
             if not clause.dates and verb.dep == "ROOT":  # "Last year, when I ..., I moved"
                 clause.dates = _dates(words[: starts[0]])
             clauses[verb] = clause
@@ -64,7 +66,7 @@ def asserted_clauses(words: list[Word], ontology: Ontology) -> list[Clause]:
 
 
 def _mend(words: list[Word], ontology: Ontology) -> None:
-    """Repair two common slips: a verb after "I" or "and" that was taken for a noun or a preposition."""
+    """Repair a common slip: a verb that was taken for an adjective, a noun or a preposition."""
 
     def attach(word: Word, head: Word | None, dep: str) -> None:
         if word.head is not None:
@@ -73,37 +75,26 @@ def _mend(words: list[Word], ontology: Ontology) -> None:
         if head is not None:
             head.children.append(word)
 
+    for word in words:
+        if word.pos == "ADJ" and word.child("auxpass"):
+            word.pos, word.tag = "VERB", "VBN"
     for word in words[1:-1]:
         before, after = words[word.index - 1], words[word.index + 1]
-        if (
-            word.named
-            or word.lower in english.FUNCTION_WORDS
-            or (word.pos == "VERB" and word.child(*_SUBJECTS))
-        ):
+        if word.named or word.lower in english.FUNCTION_WORDS or (word.pos == "VERB" and word.child(*_SUBJECTS)):
             continue
         known = ontology.for_phrase(f"{word.lower} {after.lower}") and after.pos == "ADP"
-        main = next(
-            (w for w in words[: word.index] if w.child(*_SUBJECTS) and w.pos in ("VERB", "AUX")), None
-        )
-        if (
-            main is None
-            and (known or ontology.for_phrase(word.lower))
-            and (word.pos != "VERB" or word.tag == "VBZ")
-        ):
+        main = next((w for w in words[: word.index] if w.child(*_SUBJECTS) and w.pos in ("VERB", "AUX")), None)
+        if main is None and (known or ontology.for_phrase(word.lower)) and (word.pos != "VERB" or word.tag == "VBZ"):
+            owned = words[0].lower in ("my", "our", "the", "his", "her") or before.named or before.pos == "PROPN"
             agrees = before.lower == "i" or word.lower.endswith("s") != (before.tag == "NNS") or before.named
-            if before.pos in ("NOUN", "PROPN", "PRON") and word.index < 7 and agrees:
+            if before.pos in ("NOUN", "PROPN", "PRON") and word.index < 7 and agrees and (owned or word.index == 1):
                 attach(word, None, "ROOT")
                 attach(before, word, "nsubj")
                 for earlier in words[: before.index]:
                     attach(earlier, before, "compound")
             else:
                 continue
-        elif (
-            main is not None
-            and known
-            and before.lower in ("and", ",")
-            and word.tag not in ("VBG", "VBN", "VBD")
-        ):
+        elif main is not None and known and before.lower in ("and", ",") and word.tag not in ("VBG", "VBN", "VBD"):
             attach(word, main, "conj")
         else:
             continue
@@ -125,18 +116,14 @@ def _heads_clause(word: Word, words: Sequence[Word]) -> bool:
 
 
 def _start(verb: Word) -> int:
-    own = [
-        c.leftmost()
-        for c in verb.children
-        if c.index < verb.index and c.dep not in ("ccomp", "advcl", "punct")
-    ]
+    own = [c.leftmost() for c in verb.children if c.index < verb.index and c.dep not in ("ccomp", "advcl", "punct")]
     return min([verb.index, *own])
 
 
 def _stance(verb: Word, start: int, stances: dict[Word, bool | None]) -> bool | None:
     """Return None if the speaker does not assert the clause, and otherwise whether it is hedged."""
     head, mark = verb.head, verb.child("mark")
-    opener = next((c.lower for c in verb.children if c.tag == "WRB"), None)
+    opener = next((c.lower for c in verb.children if c.tag in ("WRB", "WP") and c.dep not in _SUBJECTS), None)
     if verb.dep == "relcl":
         subject = verb.child(*_SUBJECTS)
         return False if subject and subject.lower in _RELATIVES else None
@@ -150,18 +137,14 @@ def _stance(verb: Word, start: int, stances: dict[Word, bool | None]) -> bool | 
     if verb.dep == "conj":
         own = (subject := verb.child(*_SUBJECTS)) is not None and subject.lower == "i"
         return (
-            False
-            if own and head.head is None
-            else stances.get(head, False if subject and head.head is None else None)
+            False if own and head.head is None else stances.get(head, False if subject and head.head is None else None)
         )
     if verb.dep not in ("ccomp", "parataxis", "advcl") or head.child("neg"):
         return None
     speaker = (subject := head.child(*_SUBJECTS)) is not None and subject.lower in ("i", "we")
     if head.lemma in english.HEDGING_VERBS:
         return True if speaker and head.tag == "VBP" else None
-    if head.lemma in english.FACTIVES or (
-        head.lemma == "be" and head.child("acomp") and speaker and not mark
-    ):
+    if head.lemma in english.FACTIVES or (head.lemma == "be" and head.child("acomp") and speaker and not mark):
         return False
     # Run-on talk: "I like dogs I have two". The first verb has its object, so the second stands alone.
     complete = head.child("dobj", "attr", "acomp", "prep") and head.lemma not in english.IDLE_VERBS
@@ -197,9 +180,7 @@ def _read(
 ) -> Clause | None:
     before = [word for word in before if word not in subject]
     helpers = [word for word in before if word.head is verb and word.dep in ("aux", "auxpass")]
-    adverbs = {
-        word.lower for word in (*before, *tail) if word.pos in ("ADV", "PART", "INTJ") or word.lower == "no"
-    }
+    adverbs = {word.lower for word in (*before, *tail) if word.pos in ("ADV", "PART", "INTJ") or word.lower == "no"}
     if (
         any(w.lower in _MODALS or w.lower == "to" for w in helpers)
         or {w.lower for w in before} & english.UNREAL_ADVERBS
@@ -246,9 +227,7 @@ def _unwrap(clause: Clause) -> Clause:
     if len(tail) <= skip or tail[skip].named:
         return clause
     inner = tail[skip]
-    if not (
-        inner.tag == "VB" if skip else inner.lower.endswith("ing") and inner.lower not in english.PRONOUNS
-    ):
+    if not (inner.tag == "VB" if skip else inner.lower.endswith("ing") and inner.lower not in english.PRONOUNS):
         return clause
     if inner.pos not in ("VERB", "AUX"):
         if len(tail) > 1 and tail[1].pos == "NOUN":
@@ -265,12 +244,7 @@ def _unwrap(clause: Clause) -> Clause:
             return replace(unwrapped, tense=Tense.PRESENT, cue=Cue.CHANGE, negated=True)
     # Each of these implies the second verb: "tend to cook", "had to walk", "managed to find".
     implies = ("keep", "continue", "tend", "manage", "happen") + ("have", "get") * done
-    if (
-        verb.lemma in implies
-        and not clause.negated
-        and inner.pos == "VERB"
-        and (skip or verb.lemma in implies[:2])
-    ):
+    if verb.lemma in implies and not clause.negated and inner.pos == "VERB" and (skip or verb.lemma in implies[:2]):
         if done:
             inner.lower = f"{verb.lower} {'to ' * skip}{inner.lower}"
             inner.tag = "VBD"

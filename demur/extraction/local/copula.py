@@ -33,9 +33,7 @@ def read_copula(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) ->
     values = objects(drafts, clause, subject, tail.direct)
     if tail.oblique and len(values) == 1 and _relational(drafts, clause, subject, values[0], tail):
         return
-    for phrase, value in (
-        (p, drafts.mentions.read(p)) for p in tail.direct.phrases if not tail.direct.activity
-    ):
+    for phrase, value in ((p, drafts.mentions.read(p)) for p in tail.direct.phrases if not tail.direct.activity):
         if _age(drafts, clause, subject, spell(phrase)) or _noun_of(drafts, clause, subject, phrase):
             continue
         if value is not None:
@@ -71,18 +69,12 @@ def dated_value(drafts: Drafts, clause: Clause) -> Mention | None:
 
 def _singled_out(subject: Mention) -> bool:
     """Tell whether the noun itself says that there is one value: "my favourite film", "the default port"."""
-    return subject.head in english.ATTRIBUTES or any(
-        word in _SINGLING for word in subject.bare.lower().split()
-    )
+    return subject.head in english.ATTRIBUTES or any(word in _SINGLING for word in subject.bare.lower().split())
 
 
 def assign(drafts: Drafts, clause: Clause, subject: Mention, value: Mention, *, onset: bool = False) -> bool:
     """Read the clause as giving an attribute its value. Return whether it can be read so."""
-    if (
-        subject.is_named
-        and (not subject.pronoun or subject.is_person)
-        and value.term.kind is not TermKind.LITERAL
-    ):
+    if subject.is_named and (not subject.pronoun or subject.is_person) and value.term.kind is not TermKind.LITERAL:
         return False
     if (subject.is_person and subject.owner is None) or subject.term.qualifier:
         return False
@@ -91,7 +83,7 @@ def assign(drafts: Drafts, clause: Clause, subject: Mention, value: Mention, *, 
         clause = replace(clause, cue=Cue.CHANGE)
     worthy = value.value or (_singled_out(subject) and value.head not in english.IDLE_ADJECTIVES)
     if subject.owner is None:
-        if not worthy or (subject.plural and not value.value):
+        if not worthy or (not value.value and (subject.plural or " " not in subject.bare)):
             return False
         name = "is_at" if _CLOCK.fullmatch(value.bare) else "is"
         predicate = Predicate(name=name, cardinality="single")
@@ -101,35 +93,26 @@ def assign(drafts: Drafts, clause: Clause, subject: Mention, value: Mention, *, 
     if attribute == "name" and owner.owner is not None and owner.head in RELATIONS:
         drafts.relate(clause, owner.owner, owner, value)
         return True
-    if subject.head in RELATIONS and not (
-        subject.shown.startswith("the ") or attribute.split()[0] in _SINGLING
-    ):
+    if subject.head in RELATIONS and not (subject.shown.startswith("the ") or attribute.split()[0] in _SINGLING):
         if value.term.kind is not TermKind.NAME or value.article or _is_demonym(value.bare):
             return False
         drafts.relate(clause, owner, subject, value)
         return True
     known = drafts.ontology.for_noun(attribute)
-    described = (
-        known is not None
-        and not value.quality
-        and (known.name == "likes" or value.head in english.OCCUPATIONS)
-    )
+    described = known is not None and not value.quality and (known.name == "likes" or value.head in english.OCCUPATIONS)
     if attribute.rstrip("s") in _SINGLING or subject.shown.startswith("one of"):
         if not any(word in attribute for word in _SINGLING[:4]):
             return False
         drafts.add(clause, owner, drafts.ontology.lookup("likes"), value)
         return True
     if known is not None and (
-        value.value
-        or described
-        or (known.name not in _NEED_NAMES and not value.article and not value.quality)
+        value.value or described or (known.name not in _NEED_NAMES and not value.article and not value.quality)
     ):
         wording = f"'s {attribute} is"
         drafts.add(clause, owner, known, value, wording=wording, aspect=aspect, onset=onset)
         return True
     if not worthy or (
-        value.quality
-        and not re.search("colou?r|status|priority|size|theme|fav|sign|name|language", attribute)
+        value.quality and not re.search("colou?r|status|priority|size|theme|fav|sign|name|language", attribute)
     ):
         return False
     name = predicate_name(attribute.lower().replace("favourite", "favorite").replace("colour", "color"))
@@ -140,9 +123,7 @@ def assign(drafts: Drafts, clause: Clause, subject: Mention, value: Mention, *, 
     as_said = subject.shown.lower().startswith("the ") and not clause.negated
     text = f"{subject.shown} {_be(clause, subject) if not onset else verb} {value.shown}" if as_said else None
     wording = f"'s {attribute} {verb}"
-    drafts.add(
-        clause, owner, predicate, _as_value(value), wording=wording, text=text, aspect=aspect, onset=onset
-    )
+    drafts.add(clause, owner, predicate, _as_value(value), wording=wording, text=text, aspect=aspect, onset=onset)
     return True
 
 
@@ -170,9 +151,7 @@ def _age(drafts: Drafts, clause: Clause, subject: Mention, text: str) -> bool:
     numbers = analyse(match[1]).stems if match else ()
     if len(numbers) != 1 or not numbers[0].isdigit() or subject.plural or text == "one":
         return False
-    living = (
-        subject.is_person or subject.head in RELATIONS or (subject.is_named and subject.term.name.isalpha())
-    )
+    living = subject.is_person or subject.head in RELATIONS or (subject.is_named and subject.term.name.isalpha())
     if not (text.endswith("old") or (living and int(numbers[0]) <= 120)):
         return False
     if clause.tense is Tense.PRESENT and match:
@@ -199,9 +178,7 @@ def _noun_of(drafts: Drafts, clause: Clause, subject: Mention, phrase: Phrase) -
     if noun.pos == "ADJ" and noun.lower in english.IDLE_ADJECTIVES:
         return True
     if noun.pos in ("ADJ", "VERB") or (phrase[0].lower in ("a", "an") and value.is_named):
-        open_relation(
-            drafts, clause, subject, f"{noun.lower} of", f"is {spell(phrase[: split + 1])}", [value]
-        )
+        open_relation(drafts, clause, subject, f"{noun.lower} of", f"is {spell(phrase[: split + 1])}", [value])
         return True
     return False
 
@@ -240,15 +217,11 @@ def _predicative(drafts: Drafts, clause: Clause, subject: Mention, value: Mentio
         for link in tail.oblique[:1]:
             if link.preposition in ("at", "for", "with") and not clause.negated:
                 employers = [
-                    m
-                    for m in objects(drafts, clause, subject, link)
-                    if m.is_named or link.preposition == "at"
+                    m for m in objects(drafts, clause, subject, link) if m.is_named or link.preposition == "at"
                 ]
                 known_relations(drafts, clause, subject, "works at", employers, said="works at")
-    elif (
-        subject.is_person or subject.is_named or subject.head in english.POSSESSIONS
-    ) and not subject.pronoun:
-        if value.owner is None and not (tail.rest and not subject.is_person):
+    elif (subject.is_person or subject.is_named or subject.head in english.POSSESSIONS) and not subject.pronoun:
+        if value.owner is None and value.plural == subject.plural and not (tail.rest and not subject.is_person):
             wording = _be(clause, subject)
             kind = replace(value, term=Term(value.term.name, TermKind.DESCRIPTION))
             drafts.add(clause, subject, drafts.ontology.lookup("is_a"), kind, wording=wording)
@@ -260,11 +233,7 @@ def stands_alone(subject: Mention, value: Mention) -> bool:
         return False
     if subject.is_named or subject.owner is not None or subject.is_person:
         return True
-    return (
-        value.value
-        or analyse(value.bare).side is not None
-        or (subject.article == "the" and _singled_out(subject))
-    )
+    return value.value or analyse(value.bare).side is not None or (subject.article == "the" and _singled_out(subject))
 
 
 def _quality(drafts: Drafts, clause: Clause, subject: Mention, value: Mention) -> None:
@@ -287,6 +256,8 @@ def _be(clause: Clause, subject: Mention) -> str:
 
 def _place(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
     link = tail.complements[0]
+    if link.preposition == "like":
+        return  # a comparison, and no liking
     values = objects(drafts, clause, subject, link)
     said = " ".join(["is", *tail.particles, link.preposition])
     if clause.tense is Tense.PERFECT and link.preposition == "to":  # "I have been to Rome"
@@ -296,9 +267,7 @@ def _place(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None
         known = drafts.ontology.for_noun(subject.attribute) if subject.owner else None
         timed = [value for value in values if _CLOCK.fullmatch(value.bare)]
         if timed or (
-            known
-            and known.name in ("lives_in", "born_in", "works_at", "located_in")
-            and not subject.term.qualifier
+            known and known.name in ("lives_in", "born_in", "works_at", "located_in") and not subject.term.qualifier
         ):
             for value in timed or values:
                 assign(drafts, clause, subject, replace(value, value=value.value or not value.article))
@@ -312,5 +281,5 @@ def _place(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None
             return
     if not known_relations(drafts, clause, subject, said, values, said=said):
         values = [value for value in values if value.value or subject.is_person]
-        if link.preposition not in ("like", "about", "for", "to", "as", "of") and not tail.particles:
+        if link.preposition not in ("about", "for", "to", "as", "of") and not tail.particles:
             open_relation(drafts, clause, subject, said, said, values)

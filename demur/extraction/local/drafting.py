@@ -16,9 +16,7 @@ KNOWN_CONFIDENCE = 0.9
 OPEN_CONFIDENCE = 0.7
 HEDGED_CONFIDENCE = 0.4
 
-_EVERYONE_HAS = frozenset(
-    "mother father mom mum dad parent baby company business shop store restaurant".split()
-)
+_EVERYONE_HAS = frozenset("mother father mom mum dad parent baby company business shop store restaurant".split())
 _HELD = english.DWELLINGS | {"garden", "pool"}  # "my flat" may well be rented
 _ADDITIVE = frozenset("also too sometimes occasionally part-time".split())
 
@@ -54,21 +52,14 @@ class Drafts:
             value = replace(value, shown=value.shown.replace(f"{subject.shown}'s ", "their "))
         negated = flip != (clause is not None and clause.negated)
         cue = Cue.NONE if clause is None else self._cue(clause, onset)
-        timing = (
-            (Aspect.STATE, None, None) if clause is None else self._timing(clause, predicate, aspect, cue)
-        )
+        timing = (Aspect.STATE, None, None) if clause is None else self._timing(clause, predicate, aspect, cue)
         if timing is None or subject.term.key == value.term.key:
             return
         if aspect in (Aspect.ENDING, Aspect.WITHDRAWAL):
             timing = (aspect, timing[1], None)
         elif timing[0] is Aspect.PAST and clause is not None and clause.formerly:
             cue = Cue.CHANGE
-        if (
-            timing[0] is not Aspect.EVENT
-            and timing[1:] != (None, None)
-            and timing[2]
-            and timing[2].at <= self.said
-        ):
+        if timing[0] is not Aspect.EVENT and timing[1:] != (None, None) and timing[2] and timing[2].at <= self.said:
             cue = Cue.NONE if cue is Cue.CHANGE else cue
         known = predicate.name in self.ontology.by_name or predicate.cardinality == "single"
         unspecific = subject.term.kind is TermKind.DESCRIPTION and subject.term.name.startswith("a ")
@@ -79,8 +70,7 @@ class Drafts:
                 predicate=predicate.name,
                 object=value.term,
                 wording=wording,
-                text=text
-                or sentence(subject.shown, wording, value.shown, negated=negated, ended=cue is Cue.CHANGE),
+                text=text or sentence(subject.shown, wording, value.shown, negated=negated, ended=cue is Cue.CHANGE),
                 span=self.span,
                 negated=negated,
                 aspect=timing[0],
@@ -89,8 +79,7 @@ class Drafts:
                 valid_until=timing[2],
                 single=self.ontology.is_single(predicate) and not unspecific and not dated_event,
                 changeable=predicate.changeable,
-                additive=additive
-                or (clause is not None and cue is Cue.NONE and bool(clause.adverbs & _ADDITIVE)),
+                additive=additive or (clause is not None and cue is Cue.NONE and bool(clause.adverbs & _ADDITIVE)),
                 confidence=HEDGED_CONFIDENCE
                 if clause and clause.hedged
                 else KNOWN_CONFIDENCE
@@ -107,9 +96,7 @@ class Drafts:
 
     def withdraw_from(self, index: int) -> None:
         """Read the denials from `index` on ("Braga, not Porto") as taking back the speaker's own word."""
-        self.statements[index:] = [
-            replace(s, aspect=Aspect.WITHDRAWAL, negated=False) for s in self.statements[index:]
-        ]
+        self.statements[index:] = [replace(s, aspect=Aspect.WITHDRAWAL, negated=False) for s in self.statements[index:]]
 
     def _cue(self, clause: Clause, onset: bool) -> Cue:
         if self.cue is Cue.CORRECTION and not onset:
@@ -126,9 +113,7 @@ class Drafts:
         on, between, duration = dates.get("on"), dates.get("between"), dates.get("for")
         since, until = dates.get("since") or dates.get("after"), dates.get("until")
         present = clause.tense is Tense.PRESENT
-        if on and (
-            on.past.start > self.said or (present and cue is not Cue.CHANGE and on.future.start > self.said)
-        ):
+        if on and (on.past.start > self.said or (present and cue is not Cue.CHANGE and on.future.start > self.said)):
             # "on Friday" in the present tense is a plan or a habit; "in two weeks" in the past is a duration.
             if present or not on.text.lower().startswith("in "):
                 return None
@@ -156,13 +141,9 @@ class Drafts:
             return None if clause.negated else (Aspect.PAST, None, None)
         if clause.tense is Tense.PERFECT and duration and not start:
             start = Bound(duration.past.start, duration.past.precision, Basis.STATED)
-        lasting = (
-            start or clause.progressive or clause.negated or clause.adverbs & {"always", "since", "lately"}
-        )
+        lasting = start or clause.progressive or clause.negated or clause.adverbs & {"always", "since", "lately"}
         vague = any(word.lower in ("for", "since", "all") for word in clause.tail)
-        if clause.tense is Tense.PERFECT and not (
-            lasting or vague or clause.verb.lemma == "be" or clause.passive
-        ):
+        if clause.tense is Tense.PERFECT and not (lasting or vague or clause.verb.lemma == "be" or clause.passive):
             return Aspect.PAST, None, None
         if present and on and on.past.end > self.said:  # "I'm in Paris this week"
             start, end = on.past.first, on.past.last
@@ -171,15 +152,14 @@ class Drafts:
     def presuppose(self, present: bool) -> None:
         """Add what phrases like "my wife Nadia" and "my two kids" take for granted."""
         for mention in self.mentions.introduced:
-            if mention.owner is None or mention.owner.pronoun:
+            named = any(statement.object.qualifier == mention.term.name for statement in self.statements)
+            if mention.owner is None or mention.owner.pronoun or named:
                 continue
             if mention.term.qualifier and mention.head in english.PEOPLE | english.PETS:
                 self.relate(None, mention.owner, mention, mention)
             elif present and mention.head in english.KIN | english.POSSESSIONS and mention.owner.is_named:
                 bare = (
-                    mention.bare
-                    if mention.plural
-                    else f"{'an' if mention.bare[0] in 'aeiou' else 'a'} {mention.bare}"
+                    mention.bare if mention.plural else f"{'an' if mention.bare[0] in 'aeiou' else 'a'} {mention.bare}"
                 )
                 if mention.head not in _EVERYONE_HAS and not mention.bare.startswith(
                     ("old ", "ex-", "late ", "first ", "dream ", "future ")
@@ -204,8 +184,7 @@ class Drafts:
                 wording=wording,
             )
             self.statements[count:] = [
-                replace(made, valid_until=dated[0] if dated else None, single=False)
-                for made in self.statements[count:]
+                replace(made, valid_until=dated[0] if dated else None, single=False) for made in self.statements[count:]
             ]
 
     def relate(self, clause: Clause | None, owner: Mention, role: Mention, someone: Mention) -> Mention:

@@ -13,11 +13,7 @@ MALE = _set(
     """father dad daddy stepfather brother son husband boyfriend fiance fiancé uncle nephew grandfather grandpa
     grandson father-in-law brother-in-law ex-husband"""
 )
-KIN = (
-    FEMALE
-    | MALE
-    | _set("parent sibling child kid baby twin cousin spouse partner grandparent grandchild grandkid")
-)
+KIN = FEMALE | MALE | _set("parent sibling child kid baby twin cousin spouse partner grandparent grandchild grandkid")
 # People of whom one has many, so that "my friend" twice need not be one person.
 ACQUAINTANCES = _set(
     "friend buddy pal colleague coworker co-worker teammate classmate neighbor neighbour cousin client"
@@ -30,11 +26,10 @@ PETS = _set(
 POSSESSIONS = PETS | _set(
     """car truck van motorcycle motorbike bike bicycle e-bike scooter boat kayak canoe yacht house apartment flat
     condo cabin cottage farm ranch land laptop computer phone smartphone tablet camera console tv television
-    guitar piano violin drum business company shop store restaurant bakery watch ring gun drone telescope minivan suv jeep tractor camper pool garden"""
+    guitar piano violin drum business company shop store restaurant bakery watch ring gun drone telescope minivan
+    suv jeep tractor camper pool garden"""
 )
-DWELLINGS = _set(
-    "house home apartment flat condo place room studio building dorm cabin mansion basement trailer"
-)
+DWELLINGS = _set("house home apartment flat condo place room studio building dorm cabin mansion basement trailer")
 OCCUPATIONS = _set(
     """accountant actor actress administrator advisor agent analyst architect assistant astronaut attorney auditor
     baker banker barber barista bartender biologist bookkeeper broker builder butcher carpenter cashier ceo cfo
@@ -77,8 +72,9 @@ NAMING_NOUNS = _set("color colour band movie film show book novel game song seri
 # Nouns that say nothing without what they point to.
 EMPTY_NOUNS = _set(
     """thing stuff one lot bit way time kind sort type part point idea moment day while other rest couple ton
-    bunch none look pic picture photo chance shot blast fun luck question problem reason matter sense try
-    best most same much many more few some all any both each either lol"""
+    bunch none look pic picture photo chance shot blast fun luck question problem reason matter sense try fan
+    member step win setback experience option effort work difference best most same much many more few some all
+    any both each either lol"""
 )
 # What follows "at", "for" or "in" without being a place or an employer.
 NO_PLACE = _set(
@@ -91,16 +87,18 @@ IDLE_VERBS = _set(
     """thank appreciate hope wish bet guess mean know see hear agree want need think believe suppose wonder say
     tell ask mention understand plan intend consider decide expect imagine dream promise remember forget realize
     realise figure let wait seem sound look apologize apologise admire doubt suggest recommend try aim happen
-    assume pretend claim lie joke kid encourage remind inspire motivate mind gon wanna gotta"""
+    assume pretend claim lie joke kid encourage remind inspire motivate mind gon wanna gotta picture end"""
 )
 # Of those, the ones that do report something when they are in the past and have a plain object.
 REPORTING_IN_PAST = _set("see try")
-LIFE_EVENTS = _set(
-    "graduate retire die marry divorce separate resign relocate enlist emigrate adopt promote fire"
+# Verbs that say something about a person with no object, or after "can".
+ACTIVITIES = _set(
+    """smoke vape drink swim run jog cycle ski skate surf hike climb dance sing cook bake paint draw sew knit
+    travel volunteer drive read write teach garden fish hunt meditate exercise gamble code snore eat play speak
+    ride type juggle digest walk work"""
 )
-FACTIVES = _set(
-    "know remember realize realise forget mention learn notice discover note recall find mean admit"
-)
+LIFE_EVENTS = _set("graduate retire die marry divorce separate resign relocate enlist emigrate adopt promote fire")
+FACTIVES = _set("know remember realize realise forget mention learn notice discover note recall find mean admit")
 HEDGING_VERBS = _set("think believe guess suppose reckon")
 HEDGES = _set("maybe perhaps probably possibly apparently supposedly allegedly reportedly presumably")
 UNREAL_ADVERBS = _set("almost nearly hopefully someday soon eventually ideally")
@@ -116,7 +114,7 @@ IDLE_ADJECTIVES = _set(
     welcome thankful grateful proud lucky blessed here there back ready able curious interesting important
     special incredible beautiful lovely perfect true worth happy excited stoked thrilled fun inspiring
     powerful key crucial vital bad better best hard tough easy same similar different such certain positive
-    determined eager hopeful surprised impressed amazed gone done about due"""
+    capable determined eager hopeful surprised impressed amazed gone done about due"""
 )
 PRONOUNS = _set(
     """i me you he him she her it we us they them this that these those something anything nothing everything
@@ -144,3 +142,5 @@ ABSTRACTIONS = _set(
     hope trust balance teamwork self-care creativity knowledge sleep peace joy fear pain pottery dance fitness
     sport basketball football soccer tennis safety community technology science history thanks congrats"""
 )
+# Verbs that leave most of the meaning to their object.
+LIGHT_VERBS = _set("do have get make take give go come keep put feel find bring stay become turn")

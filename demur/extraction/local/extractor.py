@@ -13,26 +13,23 @@ from demur.extraction.local.actions import read_action
 from demur.extraction.local.clauses import Clause, Tense, asserted_clauses
 from demur.extraction.local.copula import read_copula
 from demur.extraction.local.drafting import Drafts
-from demur.extraction.local.mentions import RELATIONS, Discourse, Mention, Mentions
+from demur.extraction.local.mentions import Discourse, Mention, Mentions
 from demur.extraction.local.parse import Word, parse, spell
 from demur.extraction.local.phrases import Phrase, read_tail
 from demur.extraction.local.replies import full_answer, short_correction
 from demur.extraction.local.segments import Segment, is_role_play, segments
+from demur.extraction.local.verbs import declared_relation
 
 # After a longer silence, a pronoun or a short answer no longer points back.
 CONTEXT_SECONDS = 6 * 3600
 
-_ASKED_ABOUT = re.compile(
-    r"(?<=[a-z] )(?<!\bin )(?<!\bat )(?<!\bto )(?<!\bfrom )[A-Z][a-z]+(?: [A-Z][a-z]+)*"
-)
+_ASKED_ABOUT = re.compile(r"(?<=[a-z] )(?<!\bin )(?<!\bat )(?<!\bto )(?<!\bfrom )[A-Z][a-z]+(?: [A-Z][a-z]+)*")
 
 
 class LocalExtractor:
     def extract(self, turns: Sequence[Turn], ontology: Ontology) -> list[Reading]:
         planned = _plan(turns, ontology)
-        flat = [
-            (segment.text, turn.at) for turn, found in zip(turns, planned, strict=True) for segment in found
-        ]
+        flat = [(segment.text, turn.at) for turn, found in zip(turns, planned, strict=True) for segment in found]
         parsed = iter(parse(flat, ontology) if flat else ())
         readings = []
         discourse = Discourse()
@@ -40,9 +37,7 @@ class LocalExtractor:
         for index, (turn, found) in enumerate(zip(turns, planned, strict=True)):
             if index and not _continues(turns[index - 1], turn):
                 discourse = Discourse()
-            view, own = (
-                (discourse, history.setdefault(turn.speaker, [])) if turn.trusted else (Discourse(), [])
-            )
+            view, own = (discourse, history.setdefault(turn.speaker, [])) if turn.trusted else (Discourse(), [])
             reading = _read_turn([(segment, next(parsed)) for segment in found], turn, view, own, ontology)
             if turn.known is not None:
                 for _, known in groupby(turn.known, key=lambda statement: statement.span):
@@ -70,13 +65,7 @@ def _plan(turns: Sequence[Turn], ontology: Ontology) -> list[list[Segment]]:
         if turn.trusted:
             playing = is_role_play(turn.text, already=playing)
         found = [] if turn.known is not None or (was_playing and playing) else segments(turn.text)
-        if (
-            turn.known is None
-            and not playing
-            and before
-            and before.trusted
-            and before.speaker != turn.speaker
-        ):
+        if turn.known is None and not playing and before and before.trusted and before.speaker != turn.speaker:
             if answer := full_answer(before.text, turn.text, ontology):
                 found = [answer, *(segment for segment in found if segment.span != answer.span)]
         planned.append(found)
@@ -120,7 +109,8 @@ def _read_segment(
         for subject in _subjects(clause, mentions):
             subjects.append(subject.term)
             read = read_copula if clause.verb.lemma == "be" else read_action
-            read(drafts, clause, subject, read_tail(clause.tail))
+            if not declared_relation(drafts, clause, subject):
+                read(drafts, clause, subject, read_tail(clause.tail))
         drafts.presuppose(present=_is_about_now(words))
     # "my wife Nadia" is taken for granted even where the clause around it asserts nothing.
     in_passing = [m for phrase in _own_phrases(words) if (m := mentions.read(phrase))]
@@ -191,9 +181,7 @@ def _subjects(clause: Clause, mentions: Mentions) -> list[Mention]:
         parts = [phrase]
     if len(parts) > 1 and clause.verb.lower == "married":
         return []
-    return [
-        m for part in parts if (m := mentions.speaker if spell(part).lower() == "me" else mentions.read(part))
-    ]
+    return [m for part in parts if (m := mentions.speaker if spell(part).lower() == "me" else mentions.read(part))]
 
 
 def _opens_with_name(word: Word, clause: Clause) -> bool:
@@ -219,17 +207,13 @@ def _definite_relative(phrase: list[Word], clause: Clause, mentions: Mentions) -
     if not link or phrase[0].lower != "the" or clause.verb.lemma != "be":
         return None
     inner = phrase[link + 1 :]
-    verbs = [word for word in inner if word.pos in ("VERB", "AUX")] or [
-        w for w in inner[1:][-1:] if not w.named
-    ]
+    verbs = [word for word in inner if word.pos in ("VERB", "AUX")] or [w for w in inner[1:][-1:] if not w.named]
     owner = mentions.read([word for word in inner if word not in verbs and word.tag not in ("IN", "RP")])
     if not verbs or owner is None:
         return None
     attribute = f"{spell(phrase[1:link])} {verbs[-1].lower}"
     term = Term(f"{owner.term.name}'s {attribute}", TermKind.DESCRIPTION)
-    return Mention(
-        term, spell(phrase).replace(" I ", f" {owner.shown} "), "name", owner, attribute, attribute
-    )
+    return Mention(term, spell(phrase).replace(" I ", f" {owner.shown} "), "name", owner, attribute, attribute)
 
 
 def _without_repeats(statements: Sequence[Statement]) -> list[Statement]:

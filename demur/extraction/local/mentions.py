@@ -73,9 +73,7 @@ class Discourse:
         """Return whom "he" or "she" means, unless the last sentence to name someone named two."""
         unfit = english.MALE if pronoun in ("she", "her") else english.FEMALE
         for terms in reversed(self.topics):
-            fitting = [
-                t for t in terms if _may_be_someone(t) and unfit.isdisjoint(words(t.qualifier or t.name))
-            ]
+            fitting = [t for t in terms if _may_be_someone(t) and unfit.isdisjoint(words(t.qualifier or t.name))]
             if fitting:
                 return fitting[0] if len(fitting) == 1 else None
         return None
@@ -133,9 +131,7 @@ class Mentions:
 
     def _partitive(self, phrase: Phrase) -> Mention | None:
         """Read "the X of Y": a portion, a classified name, or an attribute of Y."""
-        split = next(
-            (i for i, w in enumerate(phrase) if i and w.lower in ("of", "for", "in") and not w.named), None
-        )
+        split = next((i for i, w in enumerate(phrase) if i and w.lower in ("of", "for", "in") and not w.named), None)
         if split is None or split + 1 == len(phrase):
             return None
         left, noun = phrase[:split], phrase[split - 1]
@@ -148,15 +144,8 @@ class Mentions:
             return inner
         if left[0].lower != "the":
             return None
-        if (
-            noun.lemma in english.CLASSIFIERS
-            and len(left) == 2
-            and not inner.article
-            and phrase[split].lower == "of"
-        ):
-            kind = (
-                TermKind.NAME if inner.owner is None and not inner.term.name[0].isdigit() else inner.term.kind
-            )
+        if noun.lemma in english.CLASSIFIERS and len(left) == 2 and not inner.article and phrase[split].lower == "of":
+            kind = TermKind.NAME if inner.owner is None and not inner.term.name[0].isdigit() else inner.term.kind
             term = replace(inner.term, kind=kind, type=inner.term.type or noun.lemma)
             return replace(inner, term=term, shown=spell(phrase), value=True)
         attribute = spell([word for word in left[1:] if word.lower != "current"])
@@ -166,15 +155,11 @@ class Mentions:
             if phrase[-1].named and phrase[-2].lower in ("in", "of", "at"):  # "the head of state in Peru"
                 role = spell([word for word in phrase[1:-2] if word.lower != "current"])
                 return self._owned(self._name(phrase[-1].text, phrase[-1]), role, noun, spell(phrase))
-        if (inner.owner is not None and not inner.article == "the") or any(
-            word.named for word in phrase[split:]
-        ):
+        if (inner.owner is not None and inner.article != "the") or any(word.named for word in phrase[split:]):
             return self._owned(inner, attribute, noun, f"the {attribute} {phrase[split].lower} {inner.shown}")
         if inner.article == "the":  # "the budget for the launch" is "the launch budget"
             name = f"{inner.bare} {attribute}"
-            return Mention(
-                Term(name, TermKind.DESCRIPTION), spell(phrase), noun.lemma, bare=name, article="the"
-            )
+            return Mention(Term(name, TermKind.DESCRIPTION), spell(phrase), noun.lemma, bare=name, article="the")
         return None
 
     def _possessed(self, phrase: Phrase) -> Mention | None:
@@ -189,11 +174,7 @@ class Mentions:
         if owner is None or not rest or any(word.lower in english.PRONOUNS for word in rest):
             return None
         name = None
-        if (
-            len(rest) > 1
-            and rest[-2].pos == "NOUN"
-            and (rest[-1].named or _follows_relation(rest[-2], rest[-1]))
-        ):
+        if len(rest) > 1 and rest[-2].pos == "NOUN" and (rest[-1].named or _follows_relation(rest[-2], rest[-1])):
             name, rest = rest[-1], rest[:-1]
         noun = rest[-1]
         if noun.lemma in english.EMPTY_NOUNS and len(rest) == 1:
@@ -228,32 +209,16 @@ class Mentions:
             return None
         text, last = describe(phrase), phrase[-1]
         noun = phrase[next((i for i, word in enumerate(phrase) if i and word.lower == "of"), 0) - 1]
-        if (
-            article == "the"
-            and len(phrase) > 1
-            and phrase[0].lemma in english.NAMING_NOUNS
-            and last.pos != "NOUN"
-        ):
+        if article == "the" and len(phrase) > 1 and phrase[0].lemma in english.NAMING_NOUNS and last.pos != "NOUN":
             text = spell(phrase[1:])
             return replace(self._name(text, last) if last.named else literal(text), shown=shown)
         if article == "no":
             shown = text
         if len(phrase) == 2 and last.named and phrase[0].lemma in english.PETS and article in ("a", "an"):
             term = Term(last.text, qualifier=f"{self.speaker.shown}'s {phrase[0].lemma}", type="pet")
-            return Mention(
-                term, f"{article} {phrase[0].text} named {last.text}", phrase[0].lemma, bare=last.text
-            )
-        prefixed = (
-            last.named
-            and len(phrase) > 2
-            and phrase[-2].lower in ("in", "at", "from")
-            and not phrase[0].named
-        )
-        if (
-            not prefixed
-            and last.named
-            or all(word.pos == "PROPN" and word.lemma not in RELATIONS for word in phrase)
-        ):
+            return Mention(term, f"{article} {phrase[0].text} named {last.text}", phrase[0].lemma, bare=last.text)
+        prefixed = last.named and len(phrase) > 2 and phrase[-2].lower in ("in", "at", "from") and not phrase[0].named
+        if (not prefixed and last.named) or all(word.pos == "PROPN" and word.lemma not in RELATIONS for word in phrase):
             if article in ("a", "an"):
                 return Mention(
                     Term(text, TermKind.DESCRIPTION),
@@ -272,8 +237,10 @@ class Mentions:
                 if article or noun.lemma in english.EMPTY_NOUNS
                 else replace(literal(text, quality=True), head=noun.lower)
             )
-        if noun.lemma in english.EMPTY_NOUNS and not any(
-            word.pos in ("NOUN", "PROPN") for word in phrase if word is not noun
+        if (
+            noun.lemma in english.EMPTY_NOUNS
+            and (article or noun.lemma != "work")
+            and not any(word.pos in ("NOUN", "PROPN") for word in phrase if word is not noun)
         ):
             return None
         if not any(character.isalnum() for character in text) or noun.pos in (
@@ -286,18 +253,14 @@ class Mentions:
             return None
         term = Term(text, TermKind.DESCRIPTION)
         numbered = last.pos == "NUM"
-        return Mention(
-            term, shown, noun.lemma, bare=text, article=article, plural=noun.tag == "NNS", value=numbered
-        )
+        return Mention(term, shown, noun.lemma, bare=text, article=article, plural=noun.tag == "NNS", value=numbered)
 
     def rephrase(self, phrase: Phrase, subject: Mention) -> str | None:
         """Spell a verb phrase in the third person, or return None if it leans on something unnamed."""
         parts = []
         for word in phrase:
             if word.lower in ("my", "our"):
-                parts.append(
-                    replace(word, text="their" if subject == self.speaker else f"{self.speaker.shown}'s")
-                )
+                parts.append(replace(word, text="their" if subject == self.speaker else f"{self.speaker.shown}'s"))
             elif not word.named and word.lower in _POINTERS | english.PRONOUNS:
                 return None
             else:
@@ -308,9 +271,7 @@ class Mentions:
 def _follows_relation(noun: Word, word: Word) -> bool:
     """Tell a name typed in lower case ("my sister priya") from a compound ("my dog food")."""
     return (
-        noun.lemma in RELATIONS
-        and word.lemma not in RELATIONS
-        and (word.pos == "PROPN" or noun.lemma in english.KIN)
+        noun.lemma in RELATIONS and word.lemma not in RELATIONS and (word.pos == "PROPN" or noun.lemma in english.KIN)
     )
 
 

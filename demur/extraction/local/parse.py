@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 _STAND_IN = "Jordan"
 _NAME_LINKS = frozenset("of the de del della di da dos van von der den la le du al el bin & upon".split())
 _IDENTIFIER = re.compile(
-    r"(?=.*[^\W\d])(?:\w+(?:[-_./:@]+\w+)*\d[\w./:@-]*|\w+(?:(?:[_@]|://|\.(?=\w\w))[\w./-]+)+|[#@/]\w[\w./-]*|[a-z]+[A-Z]\w*)"
+    r"(?=.*[^\W\d])(?:(?=.*\d)\w+(?:[-./:@]+\w+)*"  # letters and digits: eu-west-1
+    r"|\w+(?:[_@]|://|\.(?=\w\w))[\w./@-]+|[#@/]\w[\w./-]*|[a-z]+[A-Z]\w*)"  # addresses, paths and camelCase
 )
 _MEASURE = re.compile(
     r"\d[\d.,:]*-?(?:st|nd|rd|th|s|k|m|am|pm|kg|km|lbs?|ft|cm|mm|[kmgt]b|ms|h|x|year-old|[a-z]{3,})",
@@ -72,7 +73,13 @@ def parse(segments: Sequence[tuple[str, datetime]], ontology: Ontology) -> list[
 
 def _hides_verb(words: Sequence[Word]) -> bool:
     first, second = words[:2]
-    if first.named or first.lower in FUNCTION_WORDS or first.date or first.lower.endswith("ing"):
+    if (
+        first.named
+        or first.lower in FUNCTION_WORDS
+        or (first.lower.endswith("ly") and first.text.islower())
+        or first.date
+        or first.lower.endswith("ing")
+    ):
         return False
     return first.dep not in ("nsubj", "nsubjpass") and bool(
         re.fullmatch(r"[a-z]{2,}(?:[^s]s|ed)|is|was|has", second.text)
@@ -96,20 +103,14 @@ def _join_names(words: list[Word], ontology: Ontology) -> list[Word]:
     joined: list[Word] = []
     start = 0
     while start < len(words):
-        end, name, kind = (
-            _declared(words, start, ontology) or _quoted(words, start) or _capitalised(words, start)
-        )
+        end, name, kind = _declared(words, start, ontology) or _quoted(words, start) or _capitalised(words, start)
         joined.append(Word(name, words[end - 1].spaced, named=True, type=kind) if name else words[start])
         start = end
     return joined
 
 
 def _declared(words: list[Word], start: int, ontology: Ontology) -> tuple[int, str, str] | None:
-    if (
-        ontology.entity_types
-        and words[start].text.lower() not in FUNCTION_WORDS
-        and words[start].text[0].isalnum()
-    ):
+    if ontology.entity_types and words[start].text.lower() not in FUNCTION_WORDS and words[start].text[0].isalnum():
         for end in range(min(len(words), start + _MAX_DECLARED_WORDS), start, -1):
             if words[end - 1].text[-1].isalnum() and (found := ontology.classify(spell(words[start:end]))):
                 return end, *found
@@ -127,16 +128,14 @@ def _quoted(words: list[Word], start: int) -> tuple[int, str, str] | None:
 def _capitalised(words: list[Word], start: int) -> tuple[int, str, str]:
     def capital(index: int) -> bool:
         word = words[index] if index < len(words) else None
-        return word is not None and word.text[0].isupper() and word.text != "I" and word.date is None
+        return word is not None and word.text[0].isupper() and word.text not in ("I", "OK", "TV") and word.date is None
 
     first = words[start]
     if first.date is None and is_identifier(first.text) and not capital(start + 1):
         return start + 1, first.text, ""
     opens = start == 0 or words[start - 1].text == ":"
     lower = first.text.lower()
-    if not capital(start) or (
-        opens and lower in FUNCTION_WORDS and not (lower == "the" and capital(start + 1))
-    ):
+    if not capital(start) or (opens and lower in FUNCTION_WORDS and not (lower == "the" and capital(start + 1))):
         return start + 1, "", ""
     end = start + 1
     while end < len(words):
@@ -146,9 +145,7 @@ def _capitalised(words: list[Word], start: int) -> tuple[int, str, str]:
         numbered = words[end].text[0].isdigit() and words[end].date is None and not _counts_next(words, end)
         if capital(end + links) and (not links or words[end].text != "the" or end == start + 1):
             end += links + 1
-        elif numbered or (
-            words[end].text in ("+", "#", ".") and not words[end - 1].spaced and end + 1 < len(words)
-        ):
+        elif numbered or (words[end].text in ("+", "#", ".") and not words[end - 1].spaced and end + 1 < len(words)):
             end += 1
         else:
             break
@@ -162,9 +159,7 @@ def _capitalised(words: list[Word], start: int) -> tuple[int, str, str]:
 def _counts_next(words: list[Word], index: int) -> bool:
     """Tell whether a lower-case noun seems to follow, as in "Rome 3 times"."""
     following = words[index + 1].text if index + 1 < len(words) else ""
-    verb_next = (
-        index + 2 < len(words) and following.endswith("s") and words[index].text[0].isdigit() and index < 3
-    )
+    verb_next = index + 2 < len(words) and following.endswith("s") and words[index].text[0].isdigit() and index < 3
     return following.isalpha() and following.islower() and following not in FUNCTION_WORDS and not verb_next
 
 

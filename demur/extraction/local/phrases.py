@@ -5,14 +5,14 @@ on chat, so these are found from word classes and order.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from demur.extraction.local.english import FUNCTION_WORDS, NAMING_NOUNS, PRONOUNS
 from demur.extraction.local.parse import Word, spell
 
 MAX_PHRASE_WORDS = 12
 
-_PARTICLES = frozenset("up down out off away back over around together rid".split())
+_PARTICLES = frozenset("up down out off away back over around rid".split())
 _PREPOSITIONS = frozenset(
     "about across after against around as at before behind by during for from in inside into like near of on "
     "outside over since through to toward towards under until with within without".split()
@@ -73,17 +73,13 @@ def _is_preposition(word: Word) -> bool:
 def _is_adverb(word: Word) -> bool:
     if word.named:
         return False
-    return word.lower in ("not", "n't", "nt", "longer", "anymore") or (
-        word.pos == "ADV" and word.lower != "home"
-    )
+    return word.lower in ("not", "n't", "nt", "longer", "anymore") or (word.pos == "ADV" and word.lower != "home")
 
 
 def _is_aside(words: Sequence[Word], index: int) -> bool:
     if spell(words[index : index + 2]).lower() not in _ASIDES:
         return False
-    return all(
-        word.lower != "of" and word.pos not in ("NOUN", "ADJ") for word in words[index + 2 : index + 3]
-    )
+    return all(word.lower != "of" and word.pos not in ("NOUN", "ADJ") for word in words[index + 2 : index + 3])
 
 
 def read_tail(words: Sequence[Word]) -> Tail:
@@ -95,12 +91,7 @@ def read_tail(words: Sequence[Word]) -> Tail:
     while at < len(words):
         word = words[at]
         following = words[at + 1] if at + 1 < len(words) else None
-        alone = (
-            following is None
-            or _is_preposition(following)
-            or word.tag == "RP"
-            or word.lower not in _PREPOSITIONS
-        )
+        alone = following is None or _is_preposition(following) or word.tag == "RP" or word.lower not in _PREPOSITIONS
         if word.lower in _PARTICLES and alone and not word.named and not tail.oblique:
             tail.particles.append(word.lower)
             at += 1
@@ -123,16 +114,14 @@ def read_tail(words: Sequence[Word]) -> Tail:
 
 def _stands_alone(word: Word) -> bool:
     """Tell whether a last word that was tagged an adverb is more likely a value: "is online"."""
-    return word.lower not in FUNCTION_WORDS | _ENDERS | _DEGREE and not word.lower.endswith(
-        ("ly", "n't", "longer")
-    )
+    return word.lower not in FUNCTION_WORDS | _ENDERS | _DEGREE and not word.lower.endswith(("ly", "n't", "longer"))
 
 
 def _complement(words: Sequence[Word], at: int, *, first: bool) -> tuple[Complement, int] | None:
     word = words[at]
     infinitive = word.lower == "to" and at + 1 < len(words) and words[at + 1].tag == "VB" and word.tag == "TO"
     if infinitive and not first:
-        if at + 2 < len(words) and words[at + 2].lower not in _CONJUNCTIONS or words[at - 1].pos != "ADJ":
+        if (at + 2 < len(words) and words[at + 2].lower not in _CONJUNCTIONS) or words[at - 1].pos != "ADJ":
             return None
         infinitive = False  # "allergic to shellfish"
     complement = Complement(word.lower if _is_preposition(word) and not infinitive else "")
@@ -144,9 +133,7 @@ def _complement(words: Sequence[Word], at: int, *, first: bool) -> tuple[Complem
     while (end := _phrase_end(words, at, activity=complement.activity)) > at:
         if words[end - 1].lower in ("the", "a", "an", "no", "my", "of"):
             return None  # the phrase was cut short
-        complement.phrases.append(
-            [word for word in words[at:end] if not word.lower.endswith("self")] or [words[at]]
-        )
+        complement.phrases.append([word for word in words[at:end] if not word.lower.endswith("self")] or [words[at]])
         at = end
         if at + 1 < len(words) and words[at].lower in ("named", "called"):
             complement.naming, at = words[at + 1], at + 2
@@ -160,14 +147,11 @@ def _complement(words: Sequence[Word], at: int, *, first: bool) -> tuple[Complem
             break
         if ahead == at or _phrase_end(words, ahead, activity=complement.activity) == ahead:
             break
-        if (
-            words[ahead].tag == "VBG"
-            and not complement.activity
-            and words[at].text == ","
-            and ahead == at + 1
-        ):
+        if words[ahead].tag == "VBG" and not complement.activity and words[at].text == "," and ahead == at + 1:
             if not complement.phrases[0][0].lower.endswith("ing"):
                 break
+        if words[ahead].tag in ("VB", "VBP") and words[ahead].child("dobj") and not complement.activity:
+            break
         conjoined |= any(word.text != "," for word in words[at:ahead])
         at = ahead
     if len(complement.phrases) > 1 and not conjoined:
@@ -183,7 +167,7 @@ def _apposed(phrases: list[Phrase]) -> list[Phrase]:
             name = f"{first[-1].text}, {phrase[0].text}"
             first = [*first[:-1], Word(name, True, named=True, lower=name.lower(), tag="NNP", pos="PROPN")]
         elif len(phrase) == 1 and phrase[0].named:
-            first = [*first, phrase[0]]
+            first = [*first[:-1], replace(first[-1], spaced=True), phrase[0]]
         elif not first[-1].named and all(len(p) <= 2 and p[-1].pos == first[-1].pos for p in phrases):
             return phrases
     return [first]
@@ -197,6 +181,8 @@ def _phrase_end(words: Sequence[Word], start: int, *, activity: bool) -> int:
         following = words[at + 1] if at + 1 < len(words) else None
         if word.named:
             seen_noun = True
+        elif word.lower == "and" and at > start and words[at - 1].dep == "amod" and not seen_noun:
+            pass  # "a black and white cat"
         elif (
             word.lower in _CONJUNCTIONS
             or (word.pos == "PUNCT" and word.text not in "-/#%" and not word.text.isalnum())
@@ -218,15 +204,9 @@ def _phrase_end(words: Sequence[Word], start: int, *, activity: bool) -> int:
         ):
             break
         else:
-            seen_noun |= word.pos in ("NOUN", "PROPN") or (
-                word.lower in PRONOUNS and word.tag not in ("PRP$", "DT")
-            )
+            seen_noun |= word.pos in ("NOUN", "PROPN") or (word.lower in PRONOUNS and word.tag not in ("PRP$", "DT"))
             seen_noun &= word.tag != "POS" and not (activity and at == start)
-            if (
-                at > start
-                and _is_adverb(word)
-                and not (following and following.pos in ("ADJ", "VERB", "ADV"))
-            ):
+            if at > start and _is_adverb(word) and not (following and following.pos in ("ADJ", "VERB", "ADV")):
                 break
         at += 1
     return at

@@ -16,9 +16,7 @@ MAX_FRAGMENT_WORDS = 6
 _YES = re.compile(
     r"(?:yes|yeah|yep|yup|sure|correct|indeed|of course)(?:,? i (?:do|am|have|did))?|i (?:do|am|have|did)"
 )
-_NO = re.compile(
-    r"(?:no|nope|nah)(?:,? i(?: do|'m| am| have| did) ?(?:not|n't))?|i (?:do|have|did)n't|i'm not"
-)
+_NO = re.compile(r"(?:no|nope|nah)(?:,? i(?: do|'m| am| have| did) ?(?:not|n't))?|i (?:do|have|did)n't|i'm not")
 _EVASIONS = frozenset(
     "not no yes yeah nope guess why what dunno idk sure thanks thank nowhere somewhere anywhere none pass skip "
     "later depends secret private rather nothing hmm huh sorry hi hello bye maybe lol stop mind never".split()
@@ -47,14 +45,12 @@ def _is_fragment(text: str) -> bool:
 
 
 def _fragment(reply: str) -> str | None:
-    text = re.sub(
-        r"^(?:it's|it is|it was) ", "", strip_lead(reply.replace("’", "'"))[0], flags=re.IGNORECASE
-    ).rstrip(".! ")
-    return (
-        text
-        if _is_fragment(text) and not (IDLE_ADJECTIVES | FUNCTION_WORDS).issuperset(words(text))
-        else None
+    text = re.sub(r"^(?:it's|it is|it was) ", "", strip_lead(reply.replace("’", "'"))[0], flags=re.IGNORECASE).rstrip(
+        ".! "
     )
+    greets = re.match(r"\W*(?:thanks?|hey|hi|hello|wow|aw+|yes|yeah|yep|sure|nice|cool|great)\b", reply, re.IGNORECASE)
+    idle = (IDLE_ADJECTIVES | FUNCTION_WORDS).issuperset(words(text))
+    return text if _is_fragment(text) and not greets and not idle else None
 
 
 def bare_answer(reply: str) -> str | None:
@@ -69,9 +65,9 @@ def full_answer(asked: str, reply: str, ontology: Ontology) -> Segment | None:
     spans = sentences(reply)
     if len(questions) != 1 or not spans or not is_english(questions[0]):
         return None
-    question = strip_lead(
-        re.split(r"[,:;] (?=[Ww]h|[Hh]ow|[Dd]o\b|[Aa]re\b)", questions[0].replace("’", "'"))[-1]
-    )[0].rstrip("?")
+    question = strip_lead(re.split(r"[,:;] (?=[Ww]h|[Hh]ow|[Dd]o\b|[Aa]re\b)", questions[0].replace("’", "'"))[-1])[
+        0
+    ].rstrip("?")
     answer = reply[spans[0][0] : spans[0][1]].replace("’", "'").rstrip(".! ")
     match = _QUESTION.fullmatch(question)
     if match is None or answer.endswith("?") or " or " in question:
@@ -107,15 +103,11 @@ def _fill(question: re.Match[str], answer: str, ontology: Ontology) -> str | Non
         (question["aux"] or "is").lower(),
     )
     rest = re.sub(r" (?:now|currently|these days|again|exactly)$", "", question["rest"])
-    if re.fullmatch(r"you do(?: for (?:a living|work))?", rest):
-        return f"I work as {answer}"
     if re.match(r"An? |The |In |At |On |From ", answer):
         answer = answer[0].lower() + answer[1:]
-    if (
-        auxiliary in ("is", "was", "are")
-        and asks in ("what", "who", "which", "when")
-        and re.match("your |the ", rest)
-    ):
+    if re.fullmatch(r"you do(?: for (?:a living|work))?", rest):
+        return f"I work as {answer}"
+    if auxiliary in ("is", "was", "are") and asks in ("what", "who", "which", "when") and re.match("your |the ", rest):
         return f"{' '.join(_SWAPS.get(word, word) for word in rest.split())} {noun} {auxiliary} {answer}".replace(
             "  ", " "
         )
@@ -144,9 +136,7 @@ def short_correction(segment: Segment, earlier: Sequence[Sequence[Statement]]) -
     if segment.cue not in (Cue.CORRECTION, Cue.AMENDMENT) or match is None or not _is_fragment(match["new"]):
         return []
     new = match["new"]
-    if segment.cue is Cue.AMENDMENT and not (
-        match["old"] or re.fullmatch(r"(?:\W?[A-Z\d]\S* ?)+|\S*\d\S*", new)
-    ):
+    if segment.cue is Cue.AMENDMENT and not (match["old"] or re.fullmatch(r"(?:\W?[A-Z\d]\S* ?)+|\S*\d\S*", new)):
         return []
     for statements in reversed(earlier):
         claims = [s for s in statements if s.is_claim and not s.negated]

@@ -30,7 +30,8 @@ def _any(pattern: str) -> re.Pattern[str]:
 
 
 _NOT_SPEECH = re.compile(
-    r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|^[ \t]*>[^\n]*|^(?: {4}|\t)(?![-*•] )[^\n]*|\[[^\[\]\n]{0,500}\]|\*[a-z][^*\n]{0,60}\*(?!\*)",
+    r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|^[ \t]*>[^\n]*|^(?: {4}|\t)(?![-*•] )[^\n]*|\[[^\[\]\n]{0,500}\]|"
+    r"\*[a-z][^*\n]{0,60}\*(?!\*)",
     re.DOTALL | re.MULTILINE,
 )
 _QUOTED = re.compile(
@@ -42,17 +43,20 @@ _PLAY = _any(
     r"(?:i'?ll|i will|i'?m going to) (?:play|be) (?:the|a|an) (?:role|part|character)|let'?s play a game)"
 )
 _PLAY_OVER = _any(
-    r"\b(?:out of character|in real life|irl|for real|seriously|back to reality|(?:stop|end|done)\b.{0,16}\b(?:role|pretend|game|play))"
+    r"\b(?:out of character|in real life|irl|for real|seriously|back to reality|(?:stop|end|done)"
+    r"\b.{0,16}\b(?:role|pretend|game|play))"
 )
 _FICTION = _any(
-    r"^\W*(?:\w+,? )??(?:imagine|suppose|supposing|assume|assuming|pretend|hypothetically|let'?s (?:say|assume|imagine|suppose)|"
+    r"^\W*(?:\w+,? )??(?:imagine|suppose|supposing|assume|assuming|pretend|hypothetically|let'?s (?:say|"
+    r"assume|imagine|suppose)|"
     r"say (?:that )?(?:i|you|we)\b|what if|act as|for example|for instance|once upon|"
     r"in (?:my|the|this|our) (?:story|novel|dream|game|script|fantasy|campaign|scenario))\b"
     r"|\b(?:i (?:dreamt|dreamed)|had a dream)\b"
 )
 _HANDED_TEXT = _any(
     r"\b(?:translate|rewrite|rephrase|proofread|paraphrase|summari[sz]e|correct this|fix this|check this|write|draft|"
-    r"example|sample|sentence|template|quote|said|says|wrote|writes|reads|asked|told \w+|email|message|text)\b[^:.!?\n]{0,60}:(?=\s)"
+    r"example|sample|sentence|template|quote|said|says|wrote|writes|reads|asked|told \w+|email|message|text)"
+    r"\b[^:.!?\n]{0,60}:(?=\s)"
 )
 _JOKE = _any(
     r"^\W*(?:(?:i'?m |i was )?(?:just |only )?(?:kidding|joking)|jk|not really)\b|\b(?:jk|just kidding)\W*$|\s/s$"
@@ -64,16 +68,15 @@ _CORRECTION = _any(
     r"(?:scratch|strike) that|that(?:'s| is| was) (?:wrong|not right|incorrect|a mistake)|"
     r"(?:what )?i meant(?: to (?:say|type|write))?(?: (?:is|was))?(?: that)?)\b(?: (?:earlier|before))?"
 )
-_AMENDMENT = _any(
-    r"^(?:actually|sorry|oops|whoops|wait|no wait|in fact|i mean|or rather|make that|no(?=\s*[,.!]))\b"
-)
+_AMENDMENT = _any(r"^(?:actually|sorry|oops|whoops|wait|no wait|in fact|i mean|or rather|make that|no(?=\s*[,.!]))\b")
 _UPDATE = _any(r"^(?:update|from now on|going forward|as of now|these days|nowadays|now(?! that))\b")
 _FILLER = _any(
     r"^(?:(?:yeah|yea|yes|yep|yup|nope|nah|oh|ah|aw+|um+|uh+|hm+|well|so|ok|okay|wow|hey|hi|hello|lol|haha\w*|btw|"
     r"by the way|fyi|anyways?|honestly|tbh|basically|and|but|except|plus|thanks|thank you|ps|p\.s\.|"
     r"for the record|just so you know|guess what|as you know|of course|unfortunately|luckily|sadly|"
     r"(?:please )?(?:remember|note|keep in mind)(?: that)?(?=[ :,]+(?:i|my|we|our|the)\b))(?![\w'-])"
-    r"|(?:cool|nice|great|sure|right|look|listen|see|also|me too|same|(?:good |big )?news|note|reminder|fact|edit)\s*[,:!]"
+    r"|(?:cool|nice|great|sure|right|look|listen|see|also|me too|same|(?:good |big )?news|note|reminder|"
+    r"fact|edit)\s*[,:!]"
     r"|[-*•#]+ |\d{1,4}[.)] )"
 )
 _TAIL = _any(
@@ -82,23 +85,24 @@ _TAIL = _any(
 _EMOJI = re.compile("[\U0001f000-\U0001faff\u2600-\u27bf\ufe0f]|\\*\\*|__")
 _SPLIT_CONTRACTION = _any(r"\b(?:(\w+n) (t)|(i|you|we|they|he|she|it|that) (m|ve|ll|d|re|s))\b(?!['.-])")
 _SUBJECT = r"(?:i|we|he|she|they|it|my|our|his|her)\b"
-_HARD_BREAK = _any(
-    rf"\s*;\s*|\s+[-–]+\s+|\s*—\s*|\s*\.{{3,}}\s*|,?\s+but\s+(?=(?:now |then )?(?:{_SUBJECT}|the\b))"
-)
+_HARD_BREAK = _any(rf"\s*;\s*|\s*[-–]+\s+|\s*—\s*|\s*\.{{3,}}\s*|,?\s+but\s+(?=(?:now |then )?(?:{_SUBJECT}|the\b))")
 _SOFT_BREAK = _any(
     r"(?:,?\s+(?:and|so|because|cause|cuz|plus|although)|,)\s+(?=(?:now |then |also |actually )?(?:i|we|he|she|they)\b)"
-    r"|,\s+as\s+(?=(?:i|he|she)\b)|,\s+(?=(?:just \w+ing|love|hate|mine is)\b)"
-    r"|(?:,?\s+(?:and|so|because)|,)\s+(?=(?:it|(?:my|our|his|her|the)(?: [\w'-]+){1,3}?)(?: (?:is|was|has)\b|'s (?:an?|now|not)\b))"
+    r"|,\s+as\s+(?=(?:i|he|she)\b)|,\s+(?=(?:love|hate)\b)"
+    r"|(?:,?\s+(?:and|so|because)|,)\s+(?=(?:it|(?:my|our|his|her|the)(?: [\w'-]+){1,3}?)(?: (?:is|was|has)"
+    r"\b|'s (?:an?|now|not)\b))"
     r"|\s+(?:lol|haha|btw)\s+"
 )
 _QUESTION_BREAK = _any(
-    r"(?:,\s+|,?\s+(?:and|so)\s+)(?=(?:whats?|how|where|who|why|which|any|(?:can|could|do|are|would|have) you|is it|is there)\b)"
+    r"(?:,\s+|,?\s+(?:and|so)\s+)(?=(?:whats?|how|where|who|why|which|any|(?:can|could|do|are|would|have)"
+    r" you|is it|is there)\b)"
     r"|\s+(?=(?:how|what) about\b|and you$|(?:what|where) do you\b)"
 )
 # Chat drops its subjects: "Moved to Lisbon last week", "just listening to jazz", "love sushi".
 _DROPPED_I = _any(
     r"(?:(?:just|finally|recently|also|still|really|already) )?(?:love|hate|live in|work (?:at|as)|used to|"
-    r"(?:moved|relocated|switched|went) to|joined|started|bought|sold|adopted|visited|got (?:a|back)|graduated|grew up)\b"
+    r"(?:moved|relocated|switched|went) to|joined|started|bought|sold|adopted|visited|got (?:a|back)|"
+    r"graduated|grew up)\b"
     r"(?! (?:is|was|has|can|and|of|you|ya)\b)"
 )
 _DROPPED_I_AM = _any(
@@ -114,13 +118,16 @@ _CALL_ME = re.compile(
 )
 _QUESTION = _any(
     r"^(?:(?:what|where|who|why|how|which|whose)\b|when (?:do|does|did|is|are|was|were|will|should|can)\b|"
-    r"(?:do|does|did|is|are|am|was|were|can|could|would|should|shall|will|have|has)(?:n't)? (?:i|you|u|we|he|she|it|they|my|your|the|there)\b)"
+    r"(?:do|does|did|is|are|am|was|were|can|could|would|should|shall|will|have|has)(?:n't)? (?:i|you|u|we|"
+    r"he|she|it|they|my|your|the|there)\b)"
 )
 _CONDITION = _any(
-    r"\b(?:if|unless|whether|in case|provided that|as long as|as though|assuming)\b|^(?:had|were|should) (?:i|we)\b|^once\b"
+    r"\b(?:if|unless|whether|in case|provided that|as long as|as though|assuming)\b|^(?:had|were|should)"
+    r" (?:i|we)\b|^once\b"
 )
 _REPORT = _any(
-    r"\b(?:sa(?:y|ys|id)|told|tells|claim(?:s|ed)?|thinks|thought|believes|heard|wish(?:es|ed)?|hop(?:e|es|ed|ing)|rumou?rs?|"
+    r"\b(?:sa(?:y|ys|id)|told|tells|claim(?:s|ed)?|thinks|thought|believes|heard|wish(?:es|ed)?|hop(?:e|es|"
+    r"ed|ing)|rumou?rs?|"
     r"according to|pretend(?:s|ed)?|lied|(?:not|n't) (?:true|think|believe|sure)|doubt|maybe|someday|one day)\b"
 )
 
@@ -130,16 +137,14 @@ def is_english(text: str) -> bool:
     foreign = sum(word in FOREIGN_WORDS or not word.isascii() for word in found if word not in STOP_WORDS)
     # "in", "a" and "is" are words of many languages, so they do not count as signs of English.
     native = sum(
-        word in STOP_WORDS and word not in ("in", "a", "is", "no", "me", "do", "so", "was", "am")
-        for word in found
+        word in STOP_WORDS and word not in ("in", "a", "is", "no", "me", "do", "so", "was", "am") for word in found
     )
     lower_case_foreign = sum(
         word in FOREIGN_WORDS for word in re.findall(r"^\w+|\b[a-zà-ÿ]+\b", text.lower()[:1] + text[1:])
     )
     latin = sum(c < "\u0250" for c in text) * 2 >= len(text)
     return latin and (
-        foreign <= native
-        or (lower_case_foreign < 2 and (native > 0 or " is " in text or not lower_case_foreign))
+        foreign <= native or (lower_case_foreign < 2 and (native > 0 or " is " in text or not lower_case_foreign))
     )
 
 
@@ -183,9 +188,7 @@ def segments(text: str) -> list[Segment]:
             carried = cue if cue is not Cue.NONE else carried
             if clause:
                 found.append(Segment(clause, span, carried))
-        if (
-            len(found) > before or carried is not Cue.CORRECTION
-        ):  # "I was wrong." speaks for the next sentence
+        if len(found) > before or carried is not Cue.CORRECTION:  # "I was wrong." speaks for the next sentence
             carried = Cue.NONE
     return found
 
@@ -220,11 +223,7 @@ def _split_run_on(piece: str) -> list[str]:
     """Split "I like animals I have two cats", but not "the town I live in" or "I said I have two cats"."""
     for match in _RUN_ON.finditer(piece):
         before = piece[: match.start()].lower().split()
-        bound = (
-            before[-1] in FUNCTION_WORDS
-            or stem(before[-1]) in _EMBEDDING
-            or _DEFINITE.intersection(before[-3:])
-        )
+        bound = before[-1] in FUNCTION_WORDS or stem(before[-1]) in _EMBEDDING or _DEFINITE.intersection(before[-3:])
         if (
             not bound
             and (len(before) > 2 or before[-1] in IDLE_ADJECTIVES)
@@ -253,7 +252,7 @@ def _clauses(sentence: str) -> Iterator[tuple[str, Cue]]:
         prefix = ""
         for piece in pieces:
             piece, cue = strip_lead(_CALL_ME.sub("I go by ", piece))
-            if _QUESTION.match(piece) or piece.lower().startswith("according to"):
+            if _QUESTION.match(piece) or piece.lower().startswith(("according to", "gonna", "gotta", "wanna")):
                 break
             # "Last year, I moved": an opening phrase belongs to the clause after it.
             if not prefix and piece is not pieces[-1] and _OPENER.match(piece) and len(pieces) > 1:

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from demur.core.ontology import Predicate, Sense
 from demur.core.statements import Aspect, Cue, Term, TermKind
+from demur.core.wording import third_person
 from demur.extraction.local import english
 from demur.extraction.local.clauses import Clause, Tense
 from demur.extraction.local.drafting import Drafts
 from demur.extraction.local.mentions import PERSON, RELATIONS, Mention
 from demur.extraction.local.parse import is_identifier
-from demur.extraction.local.phrases import Complement
+from demur.extraction.local.phrases import Complement, read_tail
 
 _PLACES = ("lives_in", "born_in", "comes_from", "works_at", "located_in", "runs_in", "died_in", "grew_up_in")
 _NAMED_ONLY = ("married_to", "reports_to", "has_name", "also_called", "citizen_of", "speaks")
@@ -65,21 +66,29 @@ def known_relations(
             drafts.add(clause, value, predicate, subject)
         elif sense == "negations":
             if not clause.negated:
-                drafts.add(
-                    clause, subject, predicate, value, flip=True, text=f"{subject.shown} {said} {value.shown}"
-                )
+                drafts.add(clause, subject, predicate, value, flip=True, text=f"{subject.shown} {said} {value.shown}")
         else:
             wording = predicate.wording if clause.passive and not predicate.changeable else said
             drafts.add(clause, subject, predicate, value, wording=wording, additive=vague or restricted)
     return matched
 
 
+def declared_relation(drafts: Drafts, clause: Clause, subject: Mention) -> bool:
+    """Match a user's phrasing word for word, whatever its grammar: "is on call for". Return whether one did."""
+    words = [word for word in clause.tail if word.date is None and word.lower not in ("not", "n't", "now")]
+    for length in reversed(range(2, len(words))) if drafts.ontology.predicates else ():
+        phrase = " ".join([clause.verb.lemma, *(word.lower for word in words[:length])])
+        own = any(predicate in drafts.ontology.predicates for predicate, _ in drafts.ontology.for_phrase(phrase))
+        if own and (direct := read_tail(words[length:]).direct):
+            said = " ".join([third_person(clause.verb.lemma), *phrase.split()[1:]])
+            return known_relations(drafts, clause, subject, phrase, objects(drafts, clause, subject, direct), said=said)
+    return False
+
+
 def _fits(predicate: Predicate, sense: Sense, phrase: str, subject: Mention, value: Mention) -> bool:
     if predicate.object_type not in (None, value.term.type):
         return False
-    if predicate.name in _PLACES and (
-        value.head in english.NO_PLACE or (value.quality and value.bare.endswith("ly"))
-    ):
+    if predicate.name in _PLACES and (value.head in english.NO_PLACE or (value.quality and value.bare.endswith("ly"))):
         return False
     if predicate.name in _PLACES and value.term.kind is TermKind.LITERAL and not value.quality:
         return False
@@ -118,7 +127,7 @@ def _transition(
     """Add the state that a verb like "moved" begins, or that one like "sold" ends."""
     predicate, sense = meanings[0]
     done = clause.tense is not Tense.PRESENT or clause.passive or clause.verb.lower == "quit"
-    if clause.negated or not done or clause.progressive or clause.formerly:
+    if clause.negated or not done or clause.progressive or clause.formerly or (clause.background and not clause.dates):
         return
     if predicate.name == "owns" and value.owner is not None and not value.term.qualifier:
         value = replace(value, term=Term(value.bare, TermKind.DESCRIPTION), shown=f"their {value.bare}")

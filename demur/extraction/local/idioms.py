@@ -1,0 +1,109 @@
+"""Verbs whose meaning is not a relation to their object: births, departures, plans and changes of value."""
+
+from dataclasses import replace
+
+from demur.core.statements import Cue, Term, TermKind
+from demur.core.values import analyse
+from demur.extraction.local import english
+from demur.extraction.local.clauses import Clause, Tense
+from demur.extraction.local.copula import assign, dated_value, read_copula
+from demur.extraction.local.drafting import Drafts
+from demur.extraction.local.mentions import RELATIONS, Mention, literal
+from demur.extraction.local.parse import Word, spell
+from demur.extraction.local.phrases import Complement, Tail, read_tail
+from demur.extraction.local.verbs import known_relations, objects
+
+
+def read_idiom(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool:
+    """Read the few verbs whose meaning is not a relation to their object. Return whether this was one."""
+    verb, done = clause.verb, clause.tense is not Tense.PRESENT and not clause.negated
+    direct = tail.direct.phrases[0] if tail.direct else []
+    if verb.lower == "born":
+        places = [m for c in tail.oblique if c.preposition in ("in", "at") for m in objects(drafts, clause, subject, c)]
+        if (date := dated_value(drafts, clause)) is not None:
+            wording = "was born on" if (parts := analyse(date.bare).date) and parts[2] else "was born in"
+            drafts.add(replace(clause, dates=[]), subject, drafts.ontology.lookup("born_on"), date, wording=wording)
+        return not places
+    if verb.lower in ("located", "situated", "based") and subject.owner and drafts.ontology.for_noun(subject.attribute):
+        if not subject.is_person and tail.oblique:  # "its headquarters is located in"
+            read_copula(drafts, clause, subject, tail)
+            return True
+    if verb.lemma == "stand" and clause.ability and clause.negated and tail.direct:
+        liked = objects(drafts, clause, subject, tail.direct)
+        return known_relations(drafts, clause, subject, "likes", liked, said="likes")
+    if verb.lemma in ("become", "get") and done and direct:
+        if verb.lemma == "become" or direct[-1].lower in ("married", "divorced", "engaged", "promoted"):
+            if direct[-1].lower == "divorced":
+                drafts.end(clause, subject, "married_to", None)
+            read_copula(drafts, replace(clause, tense=Tense.PRESENT, cue=Cue.CHANGE), subject, tail)
+            return True
+    leaves = verb.lemma in ("quit", "leave", "lose") and direct and direct[-1].lower == "job"
+    ousted = not direct and (
+        verb.lemma in ("retire", "resign", "quit") or (clause.passive and verb.lemma in ("fire", "lay"))
+    )
+    if (
+        (done or verb.lower == "quit")
+        and not clause.negated
+        and (leaves or ousted)
+        and not tail.oblique
+        and not tail.rest
+    ):
+        drafts.end(clause, subject, "works_at", None)
+        drafts.end(clause, subject, "has_role", None)
+    if done and (verb.lemma == "die" or (verb.lemma == "pass" and "away" in tail.particles)):
+        if subject.owner is not None and subject.head in english.PETS:
+            drafts.end(clause, subject.owner, "owns", Mention(Term(subject.head, TermKind.DESCRIPTION), subject.head))
+    if (
+        clause.passive
+        and clause.tense is not Tense.PAST
+        and not tail.complements
+        and analyse(verb.lower).side is not None
+    ):
+        state = [replace(verb, pos="ADJ")]
+        read_copula(drafts, replace(clause, tail=state), subject, Tail(complements=[Complement("", [state])]))
+        return True
+    if verb.lower in ("named", "called") and clause.passive and direct and subject.owner and subject.head in RELATIONS:
+        drafts.relate(clause, subject.owner, subject, literal(spell(direct)))
+        return True
+    return False
+
+
+def read_plan(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool:
+    lemma, direct = clause.verb.lemma, tail.direct
+    intends = lemma in ("want", "plan", "intend", "aim") or (lemma == "go" and clause.progressive)
+    if not intends or direct is None or not direct.activity or direct.phrases[0][0].lower != "to":
+        return False
+    # "I want to know" and "I want to thank you" are manners, not plans.
+    if (
+        subject.is_person
+        and not subject.pronoun
+        and direct.phrases[0][-1 if len(direct.phrases[0]) < 2 else 1].lemma not in english.IDLE_VERBS
+    ):
+        place = [word for c in tail.oblique[:1] for word in (Word(c.preposition, True), *c.phrases[0])]
+        for phrase in direct.phrases[:1]:
+            spaced = [*phrase[1:-1], replace(phrase[-1], spaced=True)]
+            action = drafts.mentions.rephrase([*spaced, *place], subject) or drafts.mentions.rephrase(spaced, subject)
+            if action and (len(phrase) > 2 or phrase[-1].lemma not in english.LIGHT_VERBS):
+                drafts.plan(clause, subject, action)
+    return True
+
+
+def read_revaluation(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool:
+    """Read "the budget rose to 55k" and "we moved the launch to Friday" as a change of an attribute."""
+    done = clause.tense is not Tense.PRESENT or clause.passive or clause.verb.lower in ("set", "cut")
+    if clause.verb.lemma not in english.CHANGE_VERBS or not done or clause.negated:
+        return False
+    to = next((word for word in clause.tail if word.lower == "to"), None)
+    holder = drafts.mentions.read(tail.direct.phrases[0]) if tail.direct else subject
+    if to is None or holder is None or holder.is_person or (holder.is_named and clause.verb.lemma == "go"):
+        return False
+    after = [word for word in clause.tail if word.index > to.index]
+    rest = read_tail(after)
+    if after and after[0].date:
+        value, clause = (
+            dated_value(drafts, replace(clause, dates=[after[0].date], tense=Tense.PRESENT)),
+            replace(clause, dates=[]),
+        )
+    else:
+        value = drafts.mentions.read(rest.direct.phrases[0]) if rest.direct else None
+    return value is not None and assign(drafts, clause, holder, value, onset=True)
