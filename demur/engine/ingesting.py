@@ -1,10 +1,8 @@
 """ingest(): a file of conversations, committed in batches."""
 
-import os
 from collections.abc import Callable
-from pathlib import Path
 
-from demur.core.errors import InvalidInputError
+from demur.core.paths import as_path
 from demur.core.results import Receipt
 from demur.engine.adding import Intake, plan, target
 from demur.engine.session import Session
@@ -14,12 +12,6 @@ from demur.extraction.files import read_file
 BATCH_TURNS = 500
 
 Progress = Callable[[int, int], None]
-
-
-def as_path(path: object, what: str) -> Path:
-    if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in str(path):
-        raise InvalidInputError(f"{what} must be a path, not {path!r}.")
-    return Path(path).expanduser().resolve()
 
 
 def ingest(session: Session, path: object, scope: str | None, progress: Progress | None) -> Receipt:

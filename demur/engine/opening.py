@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from demur.core.errors import InvalidInputError
 from demur.core.limits import MAX_NAME_CHARS
 from demur.core.ontology import Ontology
+from demur.core.paths import as_path
 from demur.core.records import BuiltinPolicy
 from demur.core.text import required
 from demur.core.validity import TimeLike
-from demur.engine.ingesting import as_path
 from demur.engine.judging import entailment_model
 from demur.engine.session import Handle, Policy, Settings
 from demur.engine.vault import Vault
