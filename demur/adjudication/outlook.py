@@ -163,7 +163,7 @@ class Beliefs:
         sides = in_order_said(b for b in found if b is not None and b.fate is Status.ACTIVE)
         if len(sides) < 2 or not sides[0].window.overlaps(sides[1].window):
             return None
-        status = ConflictStatus.OPEN if verdict else ConflictStatus.SUSPECTED
+        status = ConflictStatus.OPEN if verdict or suspicion.firm else ConflictStatus.SUSPECTED
         return Dispute(suspicion.conflict, status, Cause.MODEL, sides, ((sides[0], sides[1]),))
 
     def entities(self, term: Term) -> list[str]:

@@ -140,9 +140,10 @@ class Reopening(Decision):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Suspicion(Decision):
-    """A model suspects that two claims cannot both be true."""
+    """A model finds that two claims cannot both be true. If their words are opposed as well, it is `firm`."""
 
     conflict: str
+    firm: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from demur.core.records import Extraction
 from demur.core.results import Receipt
+from demur.engine.denials import open_denials
 from demur.engine.session import Session
 from demur.engine.storing import Draft, append_statements, embed_drafts, extract, extraction_receipt
 from demur.engine.write import writing
@@ -21,6 +22,7 @@ def extract_pending(session: Session, scope: str, sources: Sequence[str] | None 
             if not draft.extract and write.ledger.pending.get((revision.source, revision.number)) == revision:
                 write.add(Extraction, source=revision.source, revision=revision.number)
                 append_statements(write, revision, draft)
+                open_denials(write, [revision])
                 write.targets.append(revision.source)
     return Receipt.combined([Receipt(sources=write.targets), write.receipt, extraction_receipt(drafts)])
 

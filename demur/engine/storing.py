@@ -11,6 +11,7 @@ from demur.core.records import Revision
 from demur.core.results import Failure, Receipt, Rejection, Usage
 from demur.core.statements import Origin, Statement, TermKind, Voice
 from demur.core.text import chunks
+from demur.engine.denials import open_denials
 from demur.engine.session import Session
 from demur.engine.write import Write, writing
 from demur.extraction.base import Reading, Turn
@@ -180,6 +181,5 @@ def store(session: Session, scope: str, drafts: Sequence[Draft], action: str, *,
         extract(session, scope, drafts)
     embed_drafts(session, drafts)
     with writing(session, scope, action) as write:
-        for draft in drafts:
-            append(write, draft)
+        open_denials(write, [append(write, draft) for draft in drafts])
     return Receipt.combined([write.receipt, extraction_receipt(drafts)])

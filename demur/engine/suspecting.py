@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
-from demur.adjudication.fold import conflict_id
 from demur.adjudication.outlook import Beliefs
 from demur.core.beliefs import Belief, Status
 from demur.core.records import Revision, Suspicion
-from demur.core.statements import Aspect, Origin, Statement, Term, TermKind, Voice
-from demur.core.text import Span, normal, sentences
+from demur.core.statements import Aspect
+from demur.core.text import normal
 from demur.core.validity import DAY
+from demur.engine.excerpts import Excerpt, Pair, Sides, adjudicated, counts, file_conflict
 from demur.engine.write import Write
-from demur.models.cross_encoders import ENTAILMENT_MODEL, infer
+from demur.models.cross_encoders import infer
 from demur.recall.index import ScopeIndex
 from demur.recall.labels import is_passing
 
@@ -23,58 +22,26 @@ NEIGHBOURS = 2  # the earlier turns that each new one is compared with
 # How related two texts must be, and how sure the model: it is seldom wrong about a denial, and often otherwise.
 WITH_DENIAL = (0.15, 0.9)
 WITHOUT_DENIAL = (0.5, 0.99)
-REMARK_CONFIDENCE = 0.3  # below the gate's bar: a remark is a side to point at, not a fact to recall
 
 _DENIAL = re.compile(
     r"\b(?:no|not|never|none|nothing|nobody|cannot|only|barely|hates?|dislikes?)\b|n['’ ]t\b|\b(?:do|ca|did|wo|is)nt\b",
     re.IGNORECASE,
 )
 _SHORTLIST = 40
-_MAX_SENTENCES = 6
-_REMARK_POSITION = 1_000_000  # past any position that an extractor gives
 _RECENT = 7 * DAY
-
-
-@dataclass(frozen=True, slots=True)
-class Excerpt:
-    revision: Revision
-    span: Span
-    row: int
-
-    @property
-    def text(self) -> str:
-        return self.revision.text[self.span[0] : self.span[1]]
-
-    def beliefs(self, outlook: Beliefs) -> list[Belief]:
-        said = outlook.ledger(self.revision.scope).said_in(self.revision)
-        inside = (a for a in said if a.span[0] < self.span[1] and self.span[0] < a.span[1])
-        return list(filter(None, map(outlook.belief_of, inside)))
-
-
-Pair = tuple[Excerpt, Excerpt]
-
-
-def _counts(revision: Revision, outlook: Beliefs) -> bool:
-    trusted = revision.origin in (Origin.USER, Origin.SYSTEM) and revision.voice is not Voice.ASSISTANT
-    ledger = outlook.ledger(revision.scope)
-    return trusted and ledger.stands(revision.source, revision.number) and ledger.is_extracted(revision)
 
 
 def related_turns(revision: Revision, index: ScopeIndex, outlook: Beliefs, floor: float) -> Iterator[Pair]:
     """Pair a turn with the earlier ones closest in meaning that could contradict it."""
     first = index.first_row.get((revision.source, revision.number), 0)
-    for row in range(first, len(index.rows)) if first and _counts(revision, outlook) else ():
+    for row in range(first, len(index.rows)) if first and counts(revision, outlook) else ():
         if index.rows[row][0] is not revision:
             break
-        new = Excerpt(*index.rows[row], row)
+        new = Excerpt(*index.rows[row])
         likeness = (index.vectors[:first] @ index.vectors[row] - floor) / (1 - floor)
         nearest = (int(near) for near in np.argsort(-likeness)[:_SHORTLIST] if likeness[near] >= WITH_DENIAL[0])
-        earlier = (Excerpt(*index.rows[near], near) for near in nearest)
-        close = (
-            old
-            for old in earlier
-            if _counts(old.revision, outlook) and likeness[old.row] >= _bars(old, new, outlook)[0]
-        )
+        earlier = ((Excerpt(*index.rows[near]), likeness[near]) for near in nearest)
+        close = (old for old, like in earlier if counts(old.revision, outlook) and like >= _bars(old, new, outlook)[0])
         fitting = [old for old in close if _sides(old, new, outlook)]
         yield from ((old, new) for old in fitting[:NEIGHBOURS])
 
@@ -87,13 +54,13 @@ def _bars(old: Excerpt, new: Excerpt, outlook: Beliefs | None = None) -> tuple[f
     return (2 * WITH_DENIAL[0] if len(kinds) == 2 else WITHOUT_DENIAL[0]), WITHOUT_DENIAL[1]
 
 
-def _sides(old: Excerpt, new: Excerpt, outlook: Beliefs) -> tuple[Belief | None, Belief | None] | None:
+def _sides(old: Excerpt, new: Excerpt, outlook: Beliefs) -> Sides | None:
     """Return the claims that would be in conflict, with None for a side that has no claim.
 
     The model calls almost any two different facts a contradiction, so structure rules out what it can.
     """
     earlier, later = old.beliefs(outlook), new.beliefs(outlook)
-    if any(a is b or _adjudicated(a, b, outlook) for a, b in product(earlier, later)):
+    if any(adjudicated(a, b, outlook) for a, b in product(earlier, later)):
         return None
     if any(belief.fate is not Status.ACTIVE for belief in (*earlier, *later)):
         return None
@@ -105,10 +72,6 @@ def _sides(old: Excerpt, new: Excerpt, outlook: Beliefs) -> tuple[Belief | None,
     if (earlier and later) or gap > DAY or normal(old.revision.speaker) != normal(new.revision.speaker):
         return None
     return (earlier[0] if earlier else None), (later[0] if later else None)
-
-
-def _adjudicated(a: Belief, b: Belief, outlook: Beliefs) -> bool:
-    return any(b in dispute.sides for dispute in outlook.disputes_of(a)) or not a.window.overlaps(b.window)
 
 
 def _may_clash(old: Belief, new: Belief) -> bool:
@@ -131,17 +94,11 @@ def contradictions(pairs: Sequence[Pair]) -> list[list[Pair]]:
     found = []
     for pair, whole in zip(pairs, infer([(old.text, new.text) for old, new in pairs]), strict=True):
         if whole.contradiction >= (bar := _bars(*pair)[1]):
-            options = list(product(_sentences(pair[0]), _sentences(pair[1])))
+            options = list(product(pair[0].sentences(), pair[1].sentences()))
             scores = infer([(old.text, new.text) for old, new in options]) if len(options) > 1 else [whole]
             ranked = sorted(zip(scores, options, strict=False), key=lambda item: -item[0].contradiction)
             found.append([option for score, option in ranked if score.contradiction >= bar])
     return found
-
-
-def _sentences(excerpt: Excerpt) -> list[Excerpt]:
-    offset = excerpt.span[0]
-    spans = [(offset + start, offset + end) for start, end in sentences(excerpt.text)]
-    return [Excerpt(excerpt.revision, span, excerpt.row) for span in spans[:_MAX_SENTENCES]]
 
 
 def file_suspicion(write: Write, options: Sequence[Pair]) -> Suspicion | None:
@@ -150,29 +107,6 @@ def file_suspicion(write: Write, options: Sequence[Pair]) -> Suspicion | None:
         outlook = write.own_fold()
         if any(excerpt.revision not in write.ledger.sources.get(excerpt.revision.source, ()) for excerpt in (old, new)):
             return None  # forgotten while the model ran
-        if (sides := _sides(old, new, outlook)) is not None:
-            first, second = sides[0] or _remark(write, old), sides[1] or _remark(write, new)
-            if first is not second:
-                pair = (first.side, second.side)
-                return write.add(Suspicion, conflict=conflict_id((first, second)), sides=pair, by=ENTAILMENT_MODEL)
+        if (sides := _sides(old, new, outlook)) and (filed := file_conflict(write, (old, new), sides, firm=False)):
+            return filed
     return None
-
-
-def _remark(write: Write, excerpt: Excerpt) -> Belief:
-    """Make a sentence that yielded no claim into a side that a person can rule on."""
-    speaker = excerpt.revision.speaker
-    statement = Statement(
-        subject=Term(speaker, TermKind.SPEAKER, type="person"),
-        predicate="said",
-        object=Term(excerpt.text, TermKind.LITERAL),
-        wording="said",
-        text=f'{speaker} said "{excerpt.text}"',
-        span=excerpt.span,
-        aspect=Aspect.EVENT,
-        confidence=REMARK_CONFIDENCE,
-    )
-    vector = write.session.vault.index(write.scope).vectors[excerpt.row]
-    assertion = write.add_assertion(excerpt.revision, _REMARK_POSITION + excerpt.span[0], statement, vector)
-    belief = write.own_fold().belief_of(assertion)
-    assert belief is not None
-    return belief

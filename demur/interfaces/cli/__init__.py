@@ -1,14 +1,8 @@
 """The `demur` command."""
 
-import getpass
-import json
-from collections.abc import Callable
-from functools import wraps
-from pathlib import Path
 from typing import Any
 
 import click
-from tqdm import tqdm
 
 import demur
 from demur import DemurError, Memory
