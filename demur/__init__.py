@@ -3,6 +3,7 @@
 from demur.core.errors import (
     DemurError,
     InvalidInputError,
+    MissingExtraError,
     ModelError,
     NotFoundError,
     PermissionDeniedError,
@@ -27,6 +28,7 @@ __all__ = [
     "InvalidInputError",
     "LLMExtractor",
     "Memory",
+    "MissingExtraError",
     "ModelError",
     "NotFoundError",
     "Ontology",

@@ -1,22 +1,41 @@
 """Memory: the facade. Each method hands over to one use case in `engine`."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import wraps
 from types import EllipsisType
-from typing import Any, Self
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from demur.core.beliefs import ConflictStatus
+from demur.core.listing import Listing
 from demur.core.ontology import Ontology
-from demur.core.results import Claim, Conflict, Consolidated, Profile, Recall, Receipt, Source, Why
+from demur.core.results import (
+    AuditEvent,
+    Claim,
+    Conflict,
+    Consolidated,
+    Forgotten,
+    Problem,
+    Profile,
+    Recall,
+    Receipt,
+    Source,
+    Tombstone,
+    Why,
+)
 from demur.core.scopes import Principal
 from demur.core.validity import TimeLike
 from demur.engine import (
     adding,
     answering,
+    auditing,
     consolidating,
     correcting,
     deciding,
+    examining,
+    forgetting,
     ingesting,
+    maintaining,
     merging,
     pending,
     profiling,
@@ -26,19 +45,42 @@ from demur.engine import (
     sources,
 )
 from demur.engine.opening import open_handle
+from demur.engine.retrying import retried
 from demur.engine.session import Policy, Session
 from demur.engine.terms import Value
 from demur.extraction.base import Extractor
+from demur.graph.location import Location
 
 Message = str | Mapping[str, Any]
+Path = str | os.PathLike[str]
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _reads(method: Callable[P, T]) -> Callable[P, T]:
+    @wraps(method)
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        return retried(lambda: method(*args, **kwargs))
+
+    return call
+
+
+def _writes(method: Callable[Concatenate["Memory", P], T]) -> Callable[Concatenate["Memory", P], T]:
+    @wraps(method)
+    def call(self: "Memory", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return auditing.attempt(
+            self._session, method.__name__, kwargs.get("scope"), lambda: method(self, *args, **kwargs)
+        )
+
+    return call
 
 
 class Memory:
-    """A store, opened for one principal. With no `path` it lives in memory."""
+    """A store, opened for one principal. `path` is a folder or a postgresql:// URL; with none it lives in memory."""
 
     def __init__(
         self,
-        path: str | os.PathLike[str] | None = None,
+        path: Path | None = None,
         *,
         user: str | None = None,
         agent: str | None = None,
@@ -47,15 +89,27 @@ class Memory:
         group: bool = False,
         scope: str | None = None,
         role: str = "member",
+        read_only: bool = False,
+        tenant: str | None = None,
+        engine: str | None = None,
         extractor: Extractor | str | None = None,
         embedder: str | None = None,
         ontology: Ontology | None = None,
         policies: Sequence[str | Policy] | None = None,
         clock: Callable[[], TimeLike] | None = None,
+        trusted_tools: Collection[str] | None = None,
+        exclude_sessions: Collection[str] | None = None,
     ) -> None:
         principal = Principal(user, agent, session, workspace, group, scope, role)
         handle = open_handle(
-            path, extractor=extractor, embedder=embedder, ontology=ontology, policies=policies, clock=clock
+            Location.of(path, tenant, engine, bool(read_only)),
+            extractor=extractor,
+            embedder=embedder,
+            ontology=ontology,
+            policies=policies,
+            clock=clock,
+            trusted_tools=trusted_tools,
+            exclude_sessions=exclude_sessions,
         )
         self._session = Session(handle, principal)
         self._is_view = False
@@ -89,11 +143,12 @@ class Memory:
         self.close()
 
     def __repr__(self) -> str:
-        where = self._session.vault.path or "in memory"
-        return f"<Memory {where}, as {self._session.principal.author} ({self._session.principal.role})>"
+        principal = self._session.principal
+        return f"<Memory of {self._session.vault.location}, as {principal.author} ({principal.role})>"
 
     # Writing
 
+    @_writes
     def add(
         self,
         content: Message | Sequence[Message],
@@ -115,6 +170,7 @@ class Memory:
             return answering.answer(self._session, answers, content, id=id, at=at, speaker=speaker, origin=origin)
         return adding.add(self._session, content, id=id, at=at, speaker=speaker, scope=scope, origin=origin, wait=wait)
 
+    @_writes
     def remember(
         self,
         subject: Value,
@@ -135,14 +191,17 @@ class Memory:
         fact = remembering.Fact(subject, predicate, object, valid_from, valid_until, negated, evidence)
         return remembering.remember(self._session, fact, id=id, at=at, scope=scope, origin=origin, replace=replace)
 
+    @_writes
     def edit(self, source_id: str, text: str, *, scope: str | None = None) -> Receipt:
         """Give a source a new revision. Claims that rested on the old one alone leave recall."""
         return sources.edit(self._session, source_id, text, scope)
 
+    @_writes
     def remove(self, source_id: str, *, scope: str | None = None) -> Receipt:
         """Withdraw a source as evidence. Its text stays in its history."""
         return sources.remove(self._session, source_id, scope)
 
+    @_writes
     def ingest(
         self,
         path: str | os.PathLike[str],
@@ -155,12 +214,14 @@ class Memory:
 
     def flush(self) -> Receipt:
         """Wait for background extraction, and return what it did for this principal since the last flush."""
-        return self._session.handle.background.collect(self._session.principal)
+        return pending.flush(self._session)
 
+    @_writes
     def retry_failed(self) -> Receipt:
         """Extract again from every stored turn that still awaits it."""
         return pending.retry_failed(self._session)
 
+    @_writes
     def consolidate(self, *, limit: int | None = None) -> Consolidated:
         """Retry failures, merge duplicates and file suspected conflicts, for what is new since the last run.
 
@@ -170,6 +231,7 @@ class Memory:
 
     # Reading
 
+    @_reads
     def recall(
         self,
         query: str,
@@ -197,10 +259,12 @@ class Memory:
             rerank=rerank,
         )
 
+    @_reads
     def profile(self, *, limit: int = 20, max_tokens: int | None = None) -> Profile:
         """Return the most important undisputed facts about the user, in an order that does not shift."""
         return profiling.profile(self._session, limit, max_tokens)
 
+    @_reads
     def claims(
         self,
         subject: Value | None = None,
@@ -209,66 +273,79 @@ class Memory:
         mode: str = "strict",
         valid_at: TimeLike | None = None,
         known_at: TimeLike | None = None,
-    ) -> list[Claim]:
+    ) -> Listing[Claim]:
         """List the claims that pass the gate, in the order said."""
         return reading.claims(self._session, subject, predicate, mode, valid_at, known_at)
 
-    def conflicts(self, status: str = "open", *, known_at: TimeLike | None = None) -> list[Conflict]:
+    @_reads
+    def conflicts(self, status: str = "open", *, known_at: TimeLike | None = None) -> Listing[Conflict]:
         """List conflicts: "open", "suspected", "resolved" or "all"."""
         return reading.conflicts(self._session, status, known_at)
 
-    def history(self, subject: Value, predicate: str | None = None) -> list[Claim]:
+    @_reads
+    def history(self, subject: Value, predicate: str | None = None) -> Listing[Claim]:
         """List every claim ever made about a subject, in order of valid time, each with its status."""
         return reading.history(self._session, subject, predicate)
 
+    @_reads
     def why(self, claim_id: str) -> Why:
         """Return a claim's evidence, what ended it, its conflicts and the decisions on it."""
         return reading.why(self._session, claim_id)
 
+    @_reads
     def source(self, id: str, *, scope: str | None = None) -> Source:
         """Return a source with all its revisions."""
         return sources.describe(self._session, id, scope)
 
     # Deciding
 
+    @_writes
     def resolve(
         self, conflict_id: str, *, keep: str, reason: str | None = None, changed_at: TimeLike | None = None
     ) -> Conflict:
         """Keep one claim, "both" or "neither". With `changed_at`, the other side was true until then."""
         return deciding.resolve(self._session, conflict_id, keep, reason, changed_at)
 
+    @_writes
     def resolve_all(
         self, *, keep: str | Policy, reason: str | None = None, dry_run: bool = False
     ) -> list[tuple[Conflict, str]]:
         """Settle open conflicts by a rule, and return each as it was with the choice made for it."""
         return deciding.resolve_all(self._session, keep, reason, dry_run=dry_run)
 
+    @_writes
     def reopen(self, conflict_id: str, *, reason: str | None = None) -> Conflict:
         """Undo a person's or a policy's resolution."""
         return deciding.reopen(self._session, conflict_id, reason, expected=ConflictStatus.RESOLVED)
 
+    @_writes
     def confirm(self, conflict_id: str, *, reason: str | None = None) -> Conflict:
         """Make a suspected conflict an open one."""
         return deciding.reopen(self._session, conflict_id, reason, expected=ConflictStatus.SUSPECTED)
 
+    @_writes
     def dismiss(self, conflict_id: str, *, reason: str | None = None) -> Conflict:
         """Close a suspected conflict in favour of what stood."""
         return deciding.dismiss(self._session, conflict_id, reason)
 
+    @_writes
     def correct(
         self, claim_id: str, object: Value, *, evidence: str | None = None, origin: str | None = None
     ) -> Receipt:
         """Replace a claim's value. The old version stays in history, as retracted."""
         return correcting.correct(self._session, claim_id, object, evidence, origin)
 
+    @_writes
     def retract(self, claim_id: str, *, reason: str | None = None) -> Claim:
         """Say that a claim was never true."""
         return deciding.retract(self._session, claim_id, reason)
 
+    @_writes
     def approve(self, claim_id: str, *, reason: str | None = None) -> Claim:
         """Confirm a claim, and release it from quarantine if it is there."""
         return deciding.approve(self._session, claim_id, reason)
 
+    @_writes
     def mark(
         self,
         claim_id: str,
@@ -283,10 +360,82 @@ class Memory:
             self._session, claim_id, {name: value for name, value in given.items() if value is not ...}
         )
 
+    @_writes
     def merge_entities(self, entity: Value, into: Value, *, scope: str | None = None) -> Receipt:
         """Treat two entities as one, and adjudicate what that brings together."""
         return merging.merge(self._session, entity, into, scope, undo=False)
 
+    @_writes
     def unmerge_entities(self, entity: Value, into: Value, *, scope: str | None = None) -> Receipt:
         """Undo `merge_entities`."""
         return merging.merge(self._session, entity, into, scope, undo=True)
+
+    # Forgetting
+
+    @_writes
+    def forget(
+        self,
+        *,
+        claim: str | None = None,
+        source: str | None = None,
+        session: str | None = None,
+        user: str | None = None,
+        entity: Value | None = None,
+        scope: str | None = None,
+        dry_run: bool = False,
+    ) -> Forgotten:
+        """Erase one claim, source, session, user or entity, from every mode and every `known_at`."""
+        targets = {"claim": claim, "source": source, "session": session, "user": user, "entity": entity}
+        return forgetting.forget(self._session, targets, scope, dry_run=dry_run)
+
+    @_reads
+    def tombstones(self) -> Listing[Tombstone]:
+        """List the tombstones that keep forgotten things from coming back."""
+        return forgetting.tombstones(self._session)
+
+    @_writes
+    def lift(self, tombstone_id: str) -> None:
+        """Let what a tombstone refuses be learned again. Nothing comes back by itself."""
+        forgetting.lift(self._session, tombstone_id)
+
+    @_writes
+    def compact(self) -> None:
+        """Rewrite the store, so that no byte of anything forgotten remains in it."""
+        forgetting.compact(self._session)
+
+    # Operating
+
+    def audit(self, *, since: TimeLike | None = None, until: TimeLike | None = None) -> Listing[AuditEvent]:
+        """List the changes and the refused writes that the principal may see, in the order made."""
+        return auditing.audit(self._session, since, until)
+
+    @_reads
+    def refresh(self) -> None:
+        """Bring a read-only snapshot up to date."""
+        with self._session.locked():
+            self._session.vault.refresh()
+
+    @_reads
+    def export(self, path: Path) -> None:
+        """Write the whole store to a JSON Lines file, from which `restore` makes it again."""
+        maintaining.export(self._session, path)
+
+    @_writes
+    def restore(self, path: Path) -> None:
+        """Fill an empty store from an export."""
+        maintaining.restore(self._session, path)
+
+    @_reads
+    def backup(self, path: Path) -> None:
+        """Make a new folder into a store that holds all that this one does."""
+        maintaining.backup(self._session, path)
+
+    @_writes
+    def reembed(self, embedder: str) -> None:
+        """Move the store to another embedding model."""
+        maintaining.reembed(self._session, embedder)
+
+    @_reads
+    def doctor(self, *, repair: bool = False) -> Listing[Problem]:
+        """Check the store's invariants. `repair` derives the graph's tables from the record again."""
+        return examining.doctor(self._session, repair=repair)

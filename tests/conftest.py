@@ -1,12 +1,48 @@
+import itertools
+import os
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import settings
+from postgres_server import Server
 
 from demur import Memory
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--ladybug", action="store_true", help="test that engine, which cannot share a process with Kùzu")
+
+
+def pytest_generate_tests(metafunc):
+    if "backend" in metafunc.fixturenames:
+        metafunc.parametrize("backend", ["ladybug"] if metafunc.config.getoption("--ladybug") else ["kuzu", "postgres"])
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if Server.programs() is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL's initdb and pg_ctl were not found")
+    with Server() as server:
+        yield server
+
+
+_tenants = itertools.count()
+
+
+@pytest.fixture
+def new_place(backend, request, tmp_path):
+    """A function that returns the arguments with which Memory opens a new store on the backend."""
+
+    def make():
+        name = f"store{next(_tenants)}"
+        if backend == "postgres":
+            return {"path": request.getfixturevalue("postgres").url, "tenant": name}
+        return {"path": tmp_path / name, "engine": backend}
+
+    return make
 
 
 class Clock:

@@ -32,7 +32,7 @@ def test_a_dispute_is_withheld_until_it_is_resolved(tmp_path):
 def test_the_exports_are_the_documented_ones():
     assert set(demur.__all__) == set(
         """ME Memory setup Claim Conflict Evidence Hit Recall Receipt EntityType Ontology Predicate LLMExtractor
-        ScriptedExtractor DemurError InvalidInputError ModelError NotFoundError PermissionDeniedError
+        ScriptedExtractor DemurError InvalidInputError MissingExtraError ModelError NotFoundError PermissionDeniedError
         StoreError""".split()
     )
 

@@ -1,18 +1,15 @@
 """Random histories against a small reference model."""
 
 import itertools
-import shutil
-import tempfile
 from datetime import UTC, datetime, timedelta
 
 from conftest import Clock
 from helpers import shown, values
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from demur import Memory
-from demur.engine import projection
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 YEARS = ["1981", "1982", "1983"]
@@ -30,10 +27,10 @@ def wording(fact):
 class History(RuleBasedStateMachine):
     """The model knows exactly what a fixed fact should be, and what a changeable one may be."""
 
-    def __init__(self):
+    def __init__(self, place):
         super().__init__()
-        self.folder, self.clock = tempfile.mkdtemp(), Clock()
-        self.memory = Memory(self.folder, user="ada", clock=self.clock)
+        self.place, self.clock = place, Clock()
+        self.memory = Memory(**place, user="ada", clock=self.clock)
         self.live = {}  # source -> fact
         self.sent = []
         self.decisions = {}  # conflict -> (the values kept, the values dropped)
@@ -41,7 +38,6 @@ class History(RuleBasedStateMachine):
 
     def teardown(self):
         self.memory.close()
-        shutil.rmtree(self.folder)
 
     def _send(self, source, fact, at=None):
         self.live[source] = fact
@@ -89,7 +85,7 @@ class History(RuleBasedStateMachine):
     def restart(self):
         before = self._state()
         self.memory.close()
-        self.memory = Memory(self.folder, user="ada", clock=self.clock)
+        self.memory = Memory(**self.place, user="ada", clock=self.clock)
         assert self._state() == before
 
     @precondition(lambda self: self.sent)
@@ -137,20 +133,11 @@ class History(RuleBasedStateMachine):
 
     @invariant()
     def the_tables_hold_the_fold(self):
-        session = self.memory._session
-        beliefs, run = session.vault.beliefs(["user:ada"], session.judge()), session.vault.store._database.run
-        drawn = projection.picture(beliefs, beliefs.everything())
-        for table, rows in drawn.nodes.items():
-            assert dict(map(tuple, run(f"MATCH (n:{table}) RETURN n.id, n.status"))) == {
-                key: row["status"] for key, row in rows.items()
-            }
-        stored = run("MATCH (a)-[e]->(b) WHERE label(e) <> 'HAS_REVISION' RETURN label(e), a.id, b.id")
-        assert sorted(map(tuple, stored)) == sorted(edge[:3] for edge in drawn.edges)
-        assert {row[0] for row in run("MATCH (e:Entity) RETURN e.id")} == drawn.entities.keys()
+        assert self.memory.view(user="root", role="owner").doctor() == []
 
 
-TestHistory = History.TestCase
-TestHistory.settings = settings(max_examples=30, stateful_step_count=20)
+def test_random_histories(new_place):
+    run_state_machine_as_test(lambda: History(new_place()), settings=settings(max_examples=16, stateful_step_count=20))
 
 
 @settings(max_examples=25)

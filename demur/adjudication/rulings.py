@@ -8,6 +8,7 @@ from demur.core.beliefs import Status
 from demur.core.records import (
     Approval,
     Assertion,
+    Closure,
     Decision,
     Equivalence,
     Mark,
@@ -67,6 +68,12 @@ def read_rulings(assertions: Sequence[Assertion], decisions: Sequence[Decision])
                 rulings.confirmed.update(member for side in decision.sides for member in side)
             case Mark():
                 rulings.marks.update(dict.fromkeys(_covered(decision.sides[0], assertions, bool), decision))
+            case Closure():
+                for side, outcome in zip(decision.sides, decision.outcomes, strict=True):
+                    if isinstance(outcome, Bound):
+                        rulings.ends.update(dict.fromkeys(side, outcome))
+                    else:
+                        rulings.void.update(dict.fromkeys(side, Status(outcome)))
             case Equivalence():
                 first = decision.sides[0][0]
                 for side in decision.sides:

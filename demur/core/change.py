@@ -1,4 +1,4 @@
-"""A Change: everything that one write adds to the store, committed whole or not at all."""
+"""A Change: everything that one write does to one scope, committed whole or not at all."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -13,6 +13,13 @@ Vectors = NDArray[np.float32]
 Row = dict[str, Any]
 
 
+class Position(NamedTuple):
+    """How far a scope's record has come. `epoch` counts the times that it was rewritten."""
+
+    head: int = 0
+    epoch: int = 0
+
+
 class Edge(NamedTuple):
     table: str
     source: str
@@ -20,9 +27,18 @@ class Edge(NamedTuple):
     properties: tuple[tuple[str, Any], ...] = ()
 
 
+@dataclass
+class Picture:
+    """The rows and edges of a fold, or of some of its slots. Nodes are keyed by table, then by id."""
+
+    nodes: dict[str, dict[str, Row]] = field(default_factory=lambda: {"Claim": {}, "Conflict": {}, "Tombstone": {}})
+    edges: dict[Edge, None] = field(default_factory=dict)
+    entities: dict[str, Row] = field(default_factory=dict)  # each as wide as its claims in these slots
+
+
 @dataclass(slots=True)
 class GraphDelta:
-    """How the tables that hold each scope's own fold must change. Nodes are keyed by table, then by id."""
+    """How the tables that hold each scope's own fold must change."""
 
     created: dict[str, dict[str, Row]] = field(default_factory=dict)
     updated: dict[str, dict[str, Row]] = field(default_factory=dict)
@@ -45,7 +61,16 @@ class AuditRow:
 
 @dataclass(slots=True)
 class Change:
+    scope: str
+    basis: dict[str, Position] = field(default_factory=dict)  # the scopes that it was adjudicated against
+    position: Position | None = None  # where it leaves its scope; None if it has only audit rows
     records: list[Record] = field(default_factory=list)
-    vectors: dict[tuple[str, int], Vectors] = field(default_factory=dict)  # by scope and seq
+    rewritten: list[Record] = field(default_factory=list)  # each takes the place of the record with its seq
+    erased: list[Record] = field(default_factory=list)
+    vectors: dict[int, Vectors] = field(default_factory=dict)  # of the new and the rewritten, by seq
     graph: GraphDelta = field(default_factory=GraphDelta)
     audit: list[AuditRow] = field(default_factory=list)
+
+    @property
+    def erases(self) -> bool:
+        return bool(self.rewritten or self.erased)

@@ -21,9 +21,21 @@ class NotFoundError(DemurError, LookupError):
 class PermissionDeniedError(DemurError):
     """The principal's role does not allow the call in that scope."""
 
+    def __init__(self, message: str, scope: str | None = None) -> None:
+        super().__init__(message)
+        self.scope = scope
+
 
 class StoreError(DemurError):
     """The store cannot be opened, read or written."""
+
+
+class OutdatedError(StoreError):
+    """Another process changed what a call was working from. The engine answers it by running the call again."""
+
+
+class MissingExtraError(DemurError, ImportError):
+    """An optional dependency is not installed."""
 
 
 class ModelError(DemurError):

@@ -14,10 +14,12 @@ from demur.core.records import (
     Equivalence,
     Extraction,
     Judgement,
+    Lift,
     Merge,
     Record,
     Revision,
     Suspicion,
+    Tombstone,
 )
 from demur.core.statements import Term, TermKind, Voice
 from demur.core.text import normal
@@ -64,6 +66,8 @@ class Ledger:
         self.followers: dict[str, list[str]] = {}
         self.fingerprints: dict[str, list[str]] = {}
         self.pending: dict[tuple[str, int], Revision] = {}
+        self.tombstones: dict[str, Tombstone] = {}  # those not lifted
+        self.barred: dict[str, set[str]] = {}  # their hashes, each with the tombstones that hold it
         self.consolidated = 0
         self._said: dict[tuple[str, int], list[Assertion]] = {}
         self._retired: dict[tuple[str, int], int] = {}
@@ -90,6 +94,15 @@ class Ledger:
                 self.unions.append(record)
             case Consolidation():
                 self.consolidated = record.upto
+            case Tombstone():
+                self.tombstones[record.id] = record
+                for key in record.hashes:
+                    self.barred.setdefault(key, set()).add(record.id)
+            case Lift():
+                for key in self.tombstones.pop(record.tombstone).hashes:
+                    self.barred[key].discard(record.tombstone)
+                    if not self.barred[key]:
+                        del self.barred[key]
 
     def _add_revision(self, revision: Revision) -> None:
         earlier = self.sources.setdefault(revision.source, [])
@@ -102,7 +115,7 @@ class Ledger:
             for old in earlier:
                 self._retired.setdefault((old.source, old.number), revision.seq)
                 self.pending.pop((old.source, old.number), None)
-        if revision.voice in (Voice.USER, Voice.FACT):
+        if revision.voice in (Voice.USER, Voice.FACT) and not revision.forgotten:
             self.speakers.setdefault(normal(revision.speaker), revision.seq)
         if revision.pending:
             self.pending[revision.source, revision.number] = revision
@@ -144,6 +157,16 @@ class Ledger:
 
     def revisions(self, source: str, cap: float = math.inf) -> list[Revision]:
         return [revision for revision in self.sources.get(source, ()) if revision.seq <= cap]
+
+    def remembered(self, source: str) -> list[Revision]:
+        return [revision for revision in self.sources.get(source, ()) if not revision.forgotten]
+
+    def has_had(self, source: str, fingerprint: str) -> bool:
+        """Tell whether a source has had this text. What a lifted tombstone had blanked may be brought again."""
+        return any(
+            revision.fingerprint == fingerprint and all(name in self.tombstones for name in revision.tombstones.split())
+            for revision in self.sources.get(source, ())
+        )
 
     def revision_of(self, assertion: Assertion) -> Revision:
         return self.sources[assertion.source][assertion.revision - 1]

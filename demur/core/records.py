@@ -9,6 +9,7 @@ from enum import StrEnum
 from pydantic.dataclasses import dataclass
 
 from demur.core.statements import Origin, Statement, Voice
+from demur.core.validity import Bound
 
 # The assertions behind one claim, at the time of a decision. The claim's id is the first.
 Side = tuple[str, ...]
@@ -46,6 +47,8 @@ class Revision:
     removed: bool = False
     succeeds: bool = False  # the revisions before it stay evidence for their own time
     pending: bool = False  # it awaits an Extraction
+    forgotten: bool = False  # all of its text has been
+    tombstones: str = ""  # the ids of those that have blanked any of it, with spaces between
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -170,6 +173,29 @@ class Mark(Decision):
     for_reasoning: bool = True
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Closure(Decision):
+    """Stands where a forgotten assertion stood, so that what it had ended or corrected stays so."""
+
+    outcomes: tuple[Bound | str, ...]  # for each side, where it ends or the status that it has
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tombstone(Entry):
+    """Something was forgotten, and whatever has one of these keyed hashes is refused."""
+
+    id: str
+    kind: str
+    hashes: tuple[str, ...]
+    by: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Lift(Entry):
+    tombstone: str
+    by: str
+
+
 Record = Revision | Assertion | Entry
 
 RECORD_KINDS: dict[str, type[Record]] = {
@@ -188,5 +214,8 @@ RECORD_KINDS: dict[str, type[Record]] = {
         Retraction,
         Approval,
         Mark,
+        Closure,
+        Tombstone,
+        Lift,
     )
 }

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
-from typing import Literal
+from functools import cache
+from typing import Literal, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr
 
 from demur.core.beliefs import Cause, ConflictStatus, Status
+from demur.core.listing import Listing
 from demur.core.scopes import Rung
 from demur.core.statements import Origin
 from demur.core.validity import Basis, Precision
@@ -45,10 +47,26 @@ class RejectionReason(StrEnum):
     NO_TEXT = "no_text"
     QUOTE_NOT_FOUND = "quote_not_found"
     MALFORMED_CLAIM = "malformed_claim"
+    FORGOTTEN = "forgotten"
+    EXCLUDED_SESSION = "excluded_session"
+    INSTRUCTIONS = "reads_as_instructions"  # it is stored, in quarantine
 
 
 class Result(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
+
+    def model_post_init(self, _: object) -> None:
+        for name, kind in _listed(type(self)):
+            self.__dict__[name] = Listing(kind, self.__dict__[name])
+
+
+@cache
+def _listed(model: type[Result]) -> list[tuple[str, type[Result]]]:
+    """Return the fields that are lists of results, each with the type of its items."""
+    lists = (
+        (name, get_args(f.annotation)[0]) for name, f in model.model_fields.items() if get_origin(f.annotation) is list
+    )
+    return [(name, kind) for name, kind in lists if isinstance(kind, type) and issubclass(kind, Result)]
 
 
 class Evidence(Result):
@@ -278,3 +296,37 @@ class Why(Result):
     ended_by: Evidence | None
     conflicts: list[Conflict]
     decisions: list[DecisionNote]
+
+
+class Forgotten(Result):
+    """What forget() took, or with `dry_run` would take."""
+
+    claims: list[Claim]
+    sources: list[str]  # those that lose some or all of their text
+    kept_in: list[str]  # scopes that hold it too, and in which the principal may not forget
+    tombstones: list[str]
+
+
+class Tombstone(Result):
+    id: str
+    kind: str  # what was forgotten: a claim, a source, a session or an entity
+    scope: str
+    by: str
+    at: datetime
+
+
+class AuditEvent(Result):
+    at: datetime
+    scope: str
+    actor: str
+    action: str
+    outcome: str  # "done", or why it was refused
+    targets: list[str]
+
+
+class Problem(Result):
+    """Something that doctor() found, with what to do about it."""
+
+    scope: str
+    fault: str
+    remedy: str

@@ -45,8 +45,12 @@ def breadth(scope: str) -> tuple[int, int]:
     return list(Rung).index(rung_of(scope)), -scope.count("/")
 
 
+def session_scope(user: str, session: str) -> str:
+    return f"session:{quote(user, safe='')}/{session}"
+
+
 def belongs_to(scope: str, user: str) -> bool:
-    return scope == f"user:{user}" or scope.startswith(f"session:{quote(user, safe='')}/")
+    return scope == f"user:{user}" or scope.startswith(session_scope(user, ""))
 
 
 @dataclass(frozen=True)
@@ -156,10 +160,14 @@ class Principal:
 
     def check_write(self, scope: str) -> None:
         if not self.may_write(scope):
-            raise PermissionDeniedError(f"The role {str(self.role)!r} may not write to the scope {scope!r}.")
+            raise PermissionDeniedError(f"The role {str(self.role)!r} may not write to the scope {scope!r}.", scope)
 
     def check_decide(self, scope: str, action: str) -> None:
         if self.user is None:
-            raise PermissionDeniedError(f"Only a person may {action}: this principal has no user.")
+            raise PermissionDeniedError(f"Only a person may {action}: this principal has no user.", scope)
         if not self.may_decide(scope):
-            raise PermissionDeniedError(f"The role {str(self.role)!r} may not {action} in the scope {scope!r}.")
+            raise PermissionDeniedError(f"The role {str(self.role)!r} may not {action} in the scope {scope!r}.", scope)
+
+    def check_owner(self, action: str) -> None:
+        if self.role is not Role.OWNER:
+            raise PermissionDeniedError(f"Only the role 'owner' may {action}, since that takes in every scope.")

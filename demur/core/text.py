@@ -3,7 +3,7 @@
 import re
 import threading
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import Stemmer
@@ -73,10 +73,30 @@ def terms(text: str) -> list[str]:
     return [stem(word) for word in words(text) if word not in STOP_WORDS]
 
 
+def spelling(text: str) -> str:
+    """Return the stems of all the words, with a space on both sides of each."""
+    return f" {' '.join(map(stem, words(text)))} "
+
+
 def mentions(text: str, value: str) -> bool:
     """Tell whether `text` has the words of `value`, in order and in any inflection."""
-    wanted = " ".join(map(stem, words(normal(value))))
-    return bool(wanted) and f" {wanted} " in f" {' '.join(map(stem, words(text)))} "
+    wanted = spelling(normal(value))
+    return bool(wanted.strip()) and wanted in spelling(text)
+
+
+def overlap(a: Span, b: Span) -> bool:
+    return a[0] < b[1] and b[0] < a[1]
+
+
+def sentences_over(text: str, span: Span) -> list[Span]:
+    return [sentence for sentence in sentences(text) if overlap(sentence, span)]
+
+
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    """Overwrite spans with spaces, so that the positions of everything else hold."""
+    for start, end in spans:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
 
 
 def name_candidates(text: str) -> Iterator[tuple[str, Span]]:

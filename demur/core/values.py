@@ -40,6 +40,10 @@ def analyse(name: str) -> Value:
     return Value(stems, numbers, count, family, side, _date(key, parts))
 
 
+def drop_caches() -> None:
+    analyse.cache_clear()
+
+
 def _with_digits(parts: list[str]) -> list[str]:
     result: list[str] = []
     tens = False

@@ -1,6 +1,6 @@
 """add(): deciding what each message is, whose word it is, and whether it is new."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -14,10 +14,12 @@ from demur.core.statements import Origin, Voice
 from demur.core.text import required
 from demur.core.validity import optional_time
 from demur.engine.aligning import stored_prefix
+from demur.engine.auditing import record_refusal
+from demur.engine.drafts import Draft
 from demur.engine.pending import extract_pending
 from demur.engine.session import Session
 from demur.engine.sources import check_may_revise
-from demur.engine.storing import Draft, fingerprint, fresh_ids, store
+from demur.engine.storing import fingerprint, fresh_ids, store
 from demur.extraction.messages import Message, read_messages, source_id
 
 _TRUST = (Origin.UNTRUSTED, Origin.AGENT, Origin.USER, Origin.SYSTEM)
@@ -50,6 +52,9 @@ def add(
     with session.vault.turn(intake.scope):
         drafts, skipped = plan(session, messages, intake)
         receipt = store(session, intake.scope, drafts, "add", wait=wait)
+    for reason in (RejectionReason.EXCLUDED_SESSION, RejectionReason.FORGOTTEN):
+        if refused := [rejection.source_id for rejection in skipped.rejected if rejection.reason is reason]:
+            record_refusal(session, intake.scope, "add", reason.value, list(filter(None, refused)))
     if not wait and (sources := [draft.source for draft in drafts if draft.extract]):
         session.handle.background.submit(session.principal, lambda: extract_pending(session, intake.scope, sources))
     return Receipt.combined([receipt, skipped])
@@ -104,6 +109,10 @@ def target(session: Session, messages: Sequence[Message], scope: str | None, ori
 
 def plan(session: Session, messages: Sequence[Message], intake: Intake) -> tuple[list[Draft], Receipt]:
     """Return the revisions to store, and a receipt for what is left out. The caller holds the scope's turn."""
+    if session.is_excluded(intake.thread):
+        return [], Receipt(
+            rejected=[Rejection(source_id=m.id, reason=RejectionReason.EXCLUDED_SESSION) for m in messages]
+        )
     captured, rejected = _capture(messages)
     principal = session.principal
     with session.locked():
@@ -117,7 +126,7 @@ def plan(session: Session, messages: Sequence[Message], intake: Intake) -> tuple
             same_talk = revision.session == intake.thread and (principal.group or revision.author == principal.author)
             # Who a tool result is from may be unknown in a window that starts after the call.
             same_voice = revision.voice is message.voice and (
-                message.voice is Voice.TOOL or revision.speaker == speakers[position]
+                message.voice is Voice.TOOL or revision.forgotten or revision.speaker == speakers[position]
             )
             return (
                 same_talk and same_voice and message.at in (None, revision.at) and message.id in (None, revision.source)
@@ -127,17 +136,22 @@ def plan(session: Session, messages: Sequence[Message], intake: Intake) -> tuple
         stored = stored_prefix(ledger, prints, fits) if aligns and captured else []
         # In a named session everyone's turns are one conversation; without one, each author has their own.
         last = ledger.last_turn.get((intake.thread, None if intake.thread else principal.author))
-        previous = stored[-1] if stored else last
+        # What a lifted tombstone had blanked is taken up again from there.
+        intact = next((n for n, source in enumerate(stored) if not ledger.has_had(source, prints[n])), len(stored))
+        captured[intact : len(stored)] = [
+            replace(m, id=s) for m, s in zip(captured[intact:], stored[intact:], strict=False)
+        ]
+        previous = stored[intact - 1] if intact else last
         tainted = _tainted(session, ledger, previous, intake)
         names = fresh_ids(ledger, {message.id for message in captured})
         drafts: dict[tuple[str, str], Draft] = {}
-        for position in range(len(stored), len(captured)):
+        for position in range(intact, len(captured)):
             message = captured[position]
-            earlier = ledger.sources.get(message.id or "", [])
-            origin = _origin(message, intake, tainted)
+            earlier = ledger.remembered(message.id or "")
+            origin = _origin(message, intake, tainted, session.settings.trusted_tools)
             tainted = message.voice is not Voice.USER and (tainted or origin is Origin.UNTRUSTED)
             name = message.id or next(names)
-            if not any(revision.fingerprint == prints[position] for revision in earlier):
+            if not ledger.has_had(name, prints[position]):
                 asked = message.voice is not Voice.ASSISTANT or (intake.origin is not None and not _has_user(captured))
                 draft = Draft(
                     source=name,
@@ -158,6 +172,8 @@ def plan(session: Session, messages: Sequence[Message], intake: Intake) -> tuple
                         earlier[-1].follows,
                     )
                 drafts.setdefault((name, prints[position]), draft)
+            elif not earlier and message.id is not None:
+                rejected.append(Rejection(source_id=name, reason=RejectionReason.FORGOTTEN))
             previous = name
     return list(drafts.values()), Receipt(rejected=rejected)
 
@@ -195,11 +211,13 @@ def _speaker(session: Session, message: Message, intake: Intake) -> str:
     )
 
 
-def _origin(message: Message, intake: Intake, tainted: bool) -> Origin:
+def _origin(message: Message, intake: Intake, tainted: bool, trusted_tools: Collection[str]) -> Origin:
     """Take the origin from the role or the caller, never from the text."""
     if message.voice is Voice.USER:
         return intake.origin or Origin.USER
     own = Origin.UNTRUSTED if message.voice is Voice.TOOL or tainted else Origin.AGENT
+    if message.voice is Voice.TOOL and message.name in trusted_tools:
+        own = Origin.SYSTEM
     if intake.origin is None:
         return own
     # An origin given for a whole history speaks of its author, and raises no tool or assistant in it.

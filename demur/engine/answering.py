@@ -12,9 +12,10 @@ from demur.core.wording import sentence
 from demur.engine.adding import plan, receive
 from demur.engine.choices import BOTH, NEITHER, deciding_scope
 from demur.engine.deciding import record_resolution
+from demur.engine.drafts import Draft, embed_drafts
 from demur.engine.present import question
 from demur.engine.session import Session
-from demur.engine.storing import Draft, append, embed_drafts, extract, extraction_receipt
+from demur.engine.storing import append, extraction_receipt, prepare
 from demur.engine.terms import term_of
 from demur.engine.write import writing
 from demur.extraction.local.replies import bare_answer
@@ -45,15 +46,14 @@ def answer(
     if messages[0].voice is not Voice.USER or intake.origin not in (None, Origin.USER):
         raise PermissionDeniedError("Only a person's own message can answer a conflict's question.")
     with session.vault.turn(scope):
-        drafts, _ = plan(session, messages, intake)
-        if not drafts:
-            return Receipt()
+        drafts, skipped = plan(session, messages, intake)
+        if not prepare(session, scope, drafts) or drafts[0].notices:
+            return Receipt.combined([skipped, extraction_receipt(drafts)])
         [draft] = drafts
-        extract(session, scope, drafts)
         with session.reading() as reader:
             _, dispute = reader.conflict(conflict_id)
             keep = _interpret(session, dispute, draft)
-            embed_drafts(session, drafts)
+            embed_drafts(session.vault.embedder, drafts)
             with writing(session, scope, "resolve") as write:
                 append(write, draft)
                 record_resolution(write, dispute, keep, f"answered in {draft.source}", None)

@@ -1,6 +1,7 @@
 """consolidate(): the offline pass, in which a model may merge and suspect, but never withhold."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from demur.engine import suspecting
 from demur.engine.judging import for_the_model
 from demur.engine.pending import retry_failed
 from demur.engine.recalling import positive
+from demur.engine.retrying import retried
 from demur.engine.session import Session
 from demur.engine.write import writing
 from demur.models.cross_encoders import ENTAILMENT_MODEL, infer
@@ -27,7 +29,7 @@ MIN_ENTAILMENT = 0.95
 
 def consolidate(session: Session, limit: object) -> Consolidated:
     room = None if limit is None else positive(limit, "limit")
-    retried = retry_failed(session)
+    again = retry_failed(session)
     examined = remaining = merged = 0
     conflicts: list[Conflict] = []
     for scope in session.writable_scopes():
@@ -36,12 +38,12 @@ def consolidate(session: Session, limit: object) -> Consolidated:
         chosen = waiting if room is None else waiting[: room - examined]
         # Each batch commits with its own mark, so an interrupted pass loses one batch at most.
         for start in range(0, len(chosen), BATCH_TURNS):
-            joined, filed = _examine(session, scope, chosen[start : start + BATCH_TURNS])
+            joined, filed = retried(partial(_examine, session, scope, chosen[start : start + BATCH_TURNS]))
             merged += joined
             conflicts += filed
         examined += len(chosen)
         remaining += len(waiting) - len(chosen)
-    return Consolidated(examined=examined, remaining=remaining, merged=merged, conflicts=conflicts, retried=retried)
+    return Consolidated(examined=examined, remaining=remaining, merged=merged, conflicts=conflicts, retried=again)
 
 
 def _unexamined(ledger: Ledger) -> Iterator[tuple[int, Revision]]:
@@ -57,8 +59,8 @@ def _examine(session: Session, scope: str, batch: Sequence[tuple[int, Revision]]
     with session.locked():
         # A scope is compared with itself alone: what is filed there must not reveal any other.
         outlook, index = session.vault.beliefs([scope], session.judge()), session.vault.index(scope)
-        floor, ledger = baseline(session.vault.store.embedder), outlook.ledger(scope)
-        revisions = [ledger.sources[revision.source][revision.number - 1] for _, revision in batch]
+        floor, ledger = baseline(session.vault.embedder), outlook.ledger(scope)
+        revisions = [r for _, was in batch for r in ledger.remembered(was.source) if r.seq == was.seq]
         turns = [pair for revision in revisions for pair in suspecting.related_turns(revision, index, outlook, floor)]
         said = (assertion for revision in revisions for assertion in ledger.said_in(revision))
         twins = [pair for assertion in said if (pair := _likely_twin(assertion, index, outlook, floor))]

@@ -11,10 +11,11 @@ from demur.core.statements import Aspect, Cue, Origin, Statement, Term, Voice, r
 from demur.core.text import required
 from demur.core.wording import sentence
 from demur.engine.choices import deciding_scope
+from demur.engine.drafts import Draft
 from demur.engine.present import origin_of
 from demur.engine.remembering import speaking_as
 from demur.engine.session import Session
-from demur.engine.storing import Draft, store
+from demur.engine.storing import store
 from demur.engine.terms import term_of
 from demur.extraction.base import Reading
 from demur.models.embedding import baseline, embed
@@ -93,6 +94,6 @@ def _needs_review(session: Session, belief: Belief, term: Term) -> bool:
     """An agent may mend its own claims in small ways. Anything more waits for a person."""
     if belief.confirmed or origin_of(belief) is not Origin.AGENT:
         return True
-    model = session.vault.store.embedder
+    model = session.vault.embedder
     old, new = embed(model, [belief.lead.object.name, term.name])
     return (float(old @ new) - baseline(model)) / (1 - baseline(model)) < MIN_LIKENESS

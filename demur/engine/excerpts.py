@@ -78,7 +78,7 @@ def _remark(write: Write, excerpt: Excerpt) -> Belief:
             aspect=Aspect.EVENT,
             confidence=REMARK_CONFIDENCE,
         )
-        vector = embed(write.session.vault.store.embedder, [excerpt.text])[0]
+        vector = embed(write.session.vault.embedder, [excerpt.text])[0]
         assertion = write.add_assertion(revision, _REMARK_POSITION + excerpt.span[0], statement, vector)
     belief = write.own_fold().belief_of(assertion)
     assert belief is not None

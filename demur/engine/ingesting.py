@@ -5,8 +5,9 @@ from collections.abc import Callable
 from demur.core.paths import as_path
 from demur.core.results import Receipt
 from demur.engine.adding import Intake, plan, target
+from demur.engine.drafts import Draft
 from demur.engine.session import Session
-from demur.engine.storing import Draft, store
+from demur.engine.storing import store
 from demur.extraction.files import read_file
 
 BATCH_TURNS = 500

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from demur.core.errors import ModelError
 from demur.core.ids import keyed_hash
+from demur.core.ledger import Ledger
 from demur.core.records import Assertion, Entailment
 from demur.core.wording import sentence
-from demur.engine.vault import Vault
 from demur.models.cross_encoders import infer
 
 Model = Callable[[str, str], Entailment]
@@ -29,17 +29,18 @@ def for_the_model(assertion: Assertion, wording: str) -> str:
 class RecordedJudge:
     """Answers from the record where it can. Fresh answers gather in `fresh`, for a write to record."""
 
-    def __init__(self, vault: Vault, model: Model) -> None:
-        self._vault = vault
+    def __init__(self, secret: bytes, ledger: Callable[[str], Ledger], model: Model) -> None:
+        self._secret = secret
+        self._ledger = ledger
         self._model = model
         self.fresh: dict[tuple[str, str], Entailment] = {}  # by scope and pair
 
     def __call__(self, a: Assertion, b: Assertion) -> Entailment:
         wording = min(a.wording, b.wording)
         first, second = sorted(for_the_model(assertion, wording) for assertion in (a, b))
-        pair = keyed_hash(self._vault.store.secret, first, second)
+        pair = keyed_hash(self._secret, first, second)
         for scope in sorted({a.scope, b.scope}):
-            if (known := self._vault.ledger(scope).judgements.get(pair)) is not None:
+            if (known := self._ledger(scope).judgements.get(pair)) is not None:
                 return known
         if (a.scope, pair) not in self.fresh:
             try:

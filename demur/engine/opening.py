@@ -1,11 +1,10 @@
 """Opening a store with a caller's settings, and fetching models ahead of time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from demur.core.errors import InvalidInputError
 from demur.core.limits import MAX_NAME_CHARS
 from demur.core.ontology import Ontology
-from demur.core.paths import as_path
 from demur.core.records import BuiltinPolicy
 from demur.core.text import required
 from demur.core.validity import TimeLike
@@ -16,19 +15,22 @@ from demur.extraction.base import Extractor
 from demur.extraction.llm import LLMExtractor
 from demur.extraction.local.extractor import LocalExtractor
 from demur.extraction.scripted import ScriptedExtractor
+from demur.graph.location import Location
 from demur.models import cross_encoders
 from demur.models.embedding import DEFAULT_EMBEDDER, embed
 from demur.models.parser import load_parser
 
 
 def open_handle(
-    path: object,
+    location: Location,
     *,
     extractor: Extractor | str | None,
     embedder: str | None,
     ontology: Ontology | None,
     policies: Sequence[str | Policy] | None,
     clock: Callable[[], TimeLike] | None,
+    trusted_tools: Collection[str] | None,
+    exclude_sessions: Collection[str] | None,
 ) -> Handle:
     reader = _extractor(extractor)
     settings = Settings(
@@ -37,9 +39,11 @@ def open_handle(
         Ontology() if ontology is None else ontology,
         [BuiltinPolicy.SELF_UPDATE] if policies is None else policies,
         clock,
+        () if trusted_tools is None else trusted_tools,
+        () if exclude_sessions is None else exclude_sessions,
     )
     model = None if embedder is None else required(embedder, "embedder", MAX_NAME_CHARS)
-    return Handle(Vault.open(None if path is None else as_path(path, "path"), model), settings)
+    return Handle(Vault.open(location, model), settings)
 
 
 def _extractor(extractor: Extractor | str | None) -> Extractor:

@@ -2,26 +2,16 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 
 from demur.adjudication.outlook import Beliefs, Slot
 from demur.core.beliefs import Belief, ConflictStatus, Dispute, Status
-from demur.core.change import Edge, GraphDelta, Row
+from demur.core.change import Edge, GraphDelta, Picture, Row
 from demur.core.ids import make_id, revision_id
-from demur.core.records import Assertion, Record, Suspicion
+from demur.core.records import Assertion, Record, Suspicion, Tombstone
 from demur.core.statements import Aspect, TermKind
 from demur.engine.present import origin_of, question
 from demur.recall.labels import standing
-
-
-@dataclass
-class Picture:
-    """The rows and edges of some slots."""
-
-    nodes: dict[str, dict[str, Row]] = field(default_factory=lambda: {"Claim": {}, "Conflict": {}})
-    edges: dict[Edge, None] = field(default_factory=dict)
-    entities: dict[str, Row] = field(default_factory=dict)  # each as wide as its claims in these slots
 
 
 def touched(before: Beliefs, after: Beliefs, records: Iterable[Record]) -> list[Assertion]:
@@ -60,6 +50,19 @@ def delta(before: Beliefs, after: Beliefs, assertions: Sequence[Assertion]) -> G
         for beliefs, chosen in zip((before, after), slots, strict=True)
     )
     return difference(old, new)
+
+
+def whole(beliefs: Beliefs) -> Picture:
+    drawn = picture(beliefs, beliefs.everything())
+    drawn.nodes["Tombstone"] = {
+        t.id: tombstone_row(t) for ledger in beliefs.ledgers for t in ledger.tombstones.values()
+    }
+    return drawn
+
+
+def tombstone_row(tombstone: Tombstone) -> Row:
+    row: Row = {"id": tombstone.id, "scope": tombstone.scope, "kind": tombstone.kind, "forgottenBy": tombstone.by}
+    return row | {"hashes": " ".join(tombstone.hashes), "recordedAt": tombstone.recorded_at}
 
 
 def difference(old: Picture, new: Picture) -> GraphDelta:

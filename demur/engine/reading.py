@@ -7,6 +7,7 @@ from demur.adjudication.outlook import Beliefs
 from demur.core.beliefs import Belief, ConflictStatus
 from demur.core.errors import choice
 from demur.core.limits import MAX_NAME_CHARS
+from demur.core.listing import Listing
 from demur.core.results import Claim, Conflict, DecisionNote, Why
 from demur.core.text import required
 from demur.core.validity import Window, optional_time
@@ -36,7 +37,7 @@ def _matching(session: Session, outlook: Beliefs, subject: object, predicate: ob
 
 def claims(
     session: Session, subject: object, predicate: object, mode: object, valid_at: object, known_at: object
-) -> list[Claim]:
+) -> Listing[Claim]:
     when = optional_time(valid_at, "valid_at")
     with session.reading(optional_time(known_at, "known_at")) as reader:
         vantage = vantage_at(mode, when, reader.now)
@@ -46,10 +47,10 @@ def claims(
             for belief in _matching(session, outlook, subject, predicate):
                 if not (verdict := weigh(belief, outlook, vantage)).refusals:
                     found.append((belief.lead.saying, presenter.claim(belief, verdict)))
-        return [claim for _, claim in sorted(found, key=lambda pair: pair[0])]
+        return Listing(Claim, (claim for _, claim in sorted(found, key=lambda pair: pair[0])))
 
 
-def history(session: Session, subject: object, predicate: object) -> list[Claim]:
+def history(session: Session, subject: object, predicate: object) -> Listing[Claim]:
     """Return every claim about a subject, whatever became of it, with the status that the gate gives it."""
     with session.reading() as reader:
         found = [
@@ -62,10 +63,10 @@ def history(session: Session, subject: object, predicate: object) -> list[Claim]
         bound = belief.start or belief.end
         return bound.at if bound else belief.lead.at, belief.start is not None, belief.lead.saying
 
-    return [claim for _, claim in sorted(found, key=lambda pair: order(pair[0]))]
+    return Listing(Claim, (claim for _, claim in sorted(found, key=lambda pair: order(pair[0]))))
 
 
-def conflicts(session: Session, status: object, known_at: object) -> list[Conflict]:
+def conflicts(session: Session, status: object, known_at: object) -> Listing[Conflict]:
     wanted = None if status == "all" else choice(ConflictStatus, status, "status")
     with session.reading(optional_time(known_at, "known_at")) as reader:
         found = [
@@ -78,7 +79,7 @@ def conflicts(session: Session, status: object, known_at: object) -> list[Confli
             for dispute in outlook.all_disputes()
             if wanted in (None, dispute.status)
         ]
-        return [conflict for *_, conflict in sorted(found, key=lambda item: item[:2])]
+        return Listing(Conflict, (conflict for *_, conflict in sorted(found, key=lambda item: item[:2])))
 
 
 def why(session: Session, claim_id: object) -> Why:

@@ -56,7 +56,7 @@ def recall(
 ) -> Recall:
     asked, count = required(text, "The query", MAX_QUERY_CHARS), positive(limit, "limit")
     budget = context.DEFAULT_MAX_TOKENS if max_tokens is None else positive(max_tokens, "max_tokens")
-    when, model = optional_time(valid_at, "valid_at"), session.vault.store.embedder
+    when, model = optional_time(valid_at, "valid_at"), session.vault.embedder
     with session.reading(optional_time(known_at, "known_at")) as reader:
         vantage = vantage_at(mode, when, reader.now)
         query = read_query(

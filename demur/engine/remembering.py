@@ -8,14 +8,16 @@ from demur.core.ledger import Ledger
 from demur.core.limits import MAX_NAME_CHARS, MAX_VALUE_CHARS
 from demur.core.ontology import Predicate
 from demur.core.records import Revision
-from demur.core.results import Receipt
+from demur.core.results import Receipt, Rejection, RejectionReason
 from demur.core.statements import Aspect, Cue, Origin, Statement, Voice, restated
 from demur.core.text import required
 from demur.core.validity import Bound, optional_time
 from demur.core.wording import sentence
+from demur.engine.auditing import record_refusal
+from demur.engine.drafts import Draft
 from demur.engine.session import Session
 from demur.engine.sources import check_may_revise
-from demur.engine.storing import Draft, fresh_ids, store
+from demur.engine.storing import fresh_ids, store
 from demur.engine.terms import term_of
 from demur.extraction.base import Reading
 from demur.extraction.messages import source_id
@@ -55,10 +57,13 @@ def remember(
     text = statement.text if fact.evidence is None else required(fact.evidence, "evidence", MAX_VALUE_CHARS)
     statement = restated(statement, span=(0, len(text)))
     said = optional_time(at, "at")
+    if session.is_excluded(session.principal.session or ""):
+        record_refusal(session, key, "remember", RejectionReason.EXCLUDED_SESSION.value, [name] if name else [])
+        return Receipt(rejected=[Rejection(source_id=name, reason=RejectionReason.EXCLUDED_SESSION)])
     with session.vault.turn(key):
         with session.locked():
             ledger = session.vault.ledger(key)
-            earlier = ledger.sources.get(name or "", [])
+            earlier = ledger.remembered(name or "")
             # A sync may return to an earlier value, so with `replace` only the present one is a repeat.
             if any(_says(ledger, revision, statement) for revision in (earlier[-1:] if replace else earlier)):
                 return Receipt()

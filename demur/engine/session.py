@@ -1,10 +1,11 @@
 """A principal on an open store, with the settings that its calls use."""
 
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 from demur.adjudication.outlook import Beliefs
@@ -30,6 +31,8 @@ class Settings:
     ontology: Ontology
     policies: Sequence[str | Policy]
     clock: Callable[[], TimeLike] | None
+    trusted_tools: Collection[str]
+    exclude_sessions: Collection[str]
 
     def __post_init__(self) -> None:
         if not isinstance(self.ontology, Ontology):
@@ -38,6 +41,10 @@ class Settings:
             raise InvalidInputError("policies must be a list, such as ['self_update'].")
         if self.clock is not None and not callable(self.clock):
             raise InvalidInputError("clock must be a function that returns the time.")
+        for setting in ("trusted_tools", "exclude_sessions"):
+            names = getattr(self, setting)
+            if not isinstance(names, list | tuple | set | frozenset) or not all(isinstance(n, str) for n in names):
+                raise InvalidInputError(f"{setting} must be a list of names.")
         self.builtin_policies  # noqa: B018 - refuses an unknown name now, not at the first write
 
     @cached_property
@@ -106,16 +113,22 @@ class Session:
         return datetime.now(UTC) if clock is None else to_time(clock(), "The clock's time").astimezone(UTC)
 
     def judge(self) -> RecordedJudge:
-        return RecordedJudge(self.vault, self.settings.judge)
+        return RecordedJudge(self.vault.store.header.secret, self.vault.ledger, self.settings.judge)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Hold the store for one step of an operation."""
-        with self.vault.lock:
-            if not self.handle.release.alive:
-                raise StoreError("This Memory is closed.")
-            self.vault.store.check()
+        if not self.handle.release.alive:
+            raise StoreError("This Memory is closed.")
+        with self.vault.held(None if self.principal.reads_beyond_ladder else self.principal.ladder):
             yield
+
+    def check_writable(self) -> None:
+        if self.vault.location.read_only:
+            raise StoreError("This Memory was opened with read_only=True. Open the store without it to write.")
+
+    def is_excluded(self, conversation: str) -> bool:
+        return bool(conversation) and any(fnmatchcase(conversation, name) for name in self.settings.exclude_sessions)
 
     @contextmanager
     def reading(self, known_at: datetime | None = None) -> Iterator[Reader]:
@@ -126,7 +139,7 @@ class Session:
     def scopes(self) -> list[str]:
         """Return the scopes that the principal may read and that hold anything, its ladder first."""
         principal = self.principal
-        beyond = filter(principal.may_read, self.vault.store.heads) if principal.reads_beyond_ladder else ()
+        beyond = filter(principal.may_read, self.vault.store.positions) if principal.reads_beyond_ladder else ()
         ordered = [*principal.ladder, *sorted(beyond, key=lambda scope: (breadth(scope), scope))]
         return [scope for scope in dict.fromkeys(ordered) if self.vault.has(scope)]
 

@@ -10,8 +10,9 @@ from demur.core.results import Receipt, Source, SourceRevision
 from demur.core.scopes import rung_of
 from demur.core.statements import Voice
 from demur.core.text import required
+from demur.engine.drafts import Draft
 from demur.engine.session import Session
-from demur.engine.storing import Draft, store
+from demur.engine.storing import store
 from demur.engine.write import writing
 from demur.extraction.messages import source_id
 
@@ -29,7 +30,7 @@ def find_source(session: Session, name: object, scope: str | None) -> list[Revis
     wanted = None if scope is None else principal.locate(scope)
     with session.locked():
         scopes = [key for key in session.scopes() if wanted in (None, key)]
-        found = {key: list(revisions) for key in scopes if (revisions := session.vault.ledger(key).sources.get(source))}
+        found = {key: revisions for key in scopes if (revisions := session.vault.ledger(key).remembered(source))}
     if not found:
         raise NotFoundError(f"There is no source {source!r}.")
     if len(found) > 1 and principal.may_write(principal.ladder[0]) and (own := principal.target(None)) in found:
@@ -66,7 +67,15 @@ def remove(session: Session, name: object, scope: str | None) -> Receipt:
         if not last.removed:
             kept = {field: getattr(last, field) for field in "source at speaker voice origin session follows".split()}
             author = session.principal.author
-            write.add(Revision, number=last.number + 1, text="", fingerprint="", author=author, removed=True, **kept)
+            write.add(
+                Revision,
+                number=len(write.ledger.sources[last.source]) + 1,
+                text="",
+                fingerprint="",
+                author=author,
+                removed=True,
+                **kept,
+            )
     return write.receipt
 
 

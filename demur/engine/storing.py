@@ -1,51 +1,26 @@
 """From planned revisions to the store: extract, embed, and append."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
+from functools import partial
 
-from demur.core.change import Vectors
 from demur.core.ids import keyed_hash, make_id
 from demur.core.ledger import Ledger
 from demur.core.records import Revision
-from demur.core.results import Failure, Receipt, Rejection, Usage
-from demur.core.statements import Origin, Statement, TermKind, Voice
-from demur.core.text import chunks
+from demur.core.results import Failure, Receipt, Rejection, RejectionReason, Usage
+from demur.core.statements import Origin, Statement, Voice
 from demur.engine.denials import open_denials
+from demur.engine.drafts import Draft, embed_drafts
+from demur.engine.retrying import once_per_call
+from demur.engine.screening import is_forgotten_source, quarantine_instructions, screen
 from demur.engine.session import Session
 from demur.engine.write import Write, writing
-from demur.extraction.base import Reading, Turn
-from demur.models.embedding import embed
+from demur.extraction.base import Turn
 
 CONTEXT_TURNS = 12
 
 
-@dataclass(slots=True, kw_only=True)
-class Draft:
-    """A revision that is about to be stored."""
-
-    source: str
-    text: str
-    at: datetime
-    speaker: str
-    voice: Voice
-    origin: Origin
-    session: str = ""
-    follows: str | None = None
-    succeeds: bool = False
-    extract: bool = False  # its statements have yet to be found
-    reading: Reading = field(default_factory=Reading)
-    vectors: Vectors | None = None
-    statement_vectors: list[Vectors | None] = field(default_factory=list)
-
-    @classmethod
-    def like(cls, revision: Revision, text: str, *, extract: bool) -> "Draft":
-        names = ("source", "at", "speaker", "voice", "origin", "session", "follows")
-        return cls(text=text, extract=extract, **{name: getattr(revision, name) for name in names})
-
-
 def fingerprint(session: Session, text: str) -> str:
-    return keyed_hash(session.vault.store.secret, text)
+    return keyed_hash(session.vault.store.header.secret, text)
 
 
 def fresh_ids(ledger: Ledger, taken: Collection[str | None] = ()) -> Iterator[str]:
@@ -107,40 +82,11 @@ def extract(session: Session, scope: str, drafts: Sequence[Draft]) -> None:
             elif len(people) == 1 and draft.session and turns[-1].voice is Voice.USER:
                 addressee = people.pop()
             turns.append(_turn(draft, None if draft.extract else draft.reading.statements, addressee))
-        readings = session.settings.extractor.extract(turns, session.settings.ontology)
+        read = partial(session.settings.extractor.extract, turns, session.settings.ontology)
+        readings = once_per_call(tuple((draft.speaker, draft.text) for draft in run), read)
         for draft, reading in zip(run, readings[-len(run) :], strict=True):
             if draft.extract:
                 draft.reading, draft.extract = reading, reading.error is not None
-
-
-def claim_text(statement: Statement) -> str:
-    """Return what to embed. Speakers' own claims are embedded without their name, as their turns are."""
-    if statement.subject.kind is TermKind.SPEAKER and statement.text.startswith(statement.subject.name):
-        rest = statement.text.removeprefix(statement.subject.name)
-        return f"my{rest[2:]}" if rest.startswith("'s ") else rest.strip()
-    return statement.text
-
-
-def embed_drafts(session: Session, drafts: Sequence[Draft], *, passages: bool = True) -> None:
-    texts: dict[str, int] = {}
-
-    def place(text: str) -> int:
-        return texts.setdefault(text, len(texts))
-
-    plans = []
-    for draft in drafts:
-        claims = [place(claim_text(s)) if s.is_claim else None for s in draft.reading.statements]
-        spans = chunks(draft.text) if passages else []
-        if draft.voice is Voice.FACT and passages:  # it is found by its claim, whatever its evidence says
-            rows = [row for row in claims if row is not None][-1:] * len(spans)
-        else:
-            rows = [place(draft.text[start:end]) for start, end in spans]
-        plans.append((rows, claims))
-    if texts:
-        vectors = embed(session.vault.store.embedder, list(texts))
-    for draft, (rows, claims) in zip(drafts, plans, strict=True):
-        draft.vectors = vectors[rows] if rows else None
-        draft.statement_vectors = [None if row is None else vectors[row] for row in claims]
 
 
 def append(write: Write, draft: Draft) -> Revision:
@@ -148,12 +94,11 @@ def append(write: Write, draft: Draft) -> Revision:
         Revision,
         draft.vectors,
         number=len(write.ledger.sources.get(draft.source, ())) + 1,
-        fingerprint=fingerprint(write.session, draft.text),
         author=write.session.principal.author,
         pending=draft.extract,
         **{
             name: getattr(draft, name)
-            for name in "source text at speaker voice origin session follows succeeds".split()
+            for name in "source text fingerprint at speaker voice origin session follows succeeds tombstones".split()
         },
     )
     append_statements(write, revision, draft)
@@ -167,19 +112,44 @@ def append_statements(write: Write, revision: Revision, draft: Draft) -> None:
 
 def extraction_receipt(drafts: Sequence[Draft]) -> Receipt:
     return Receipt(
-        rejected=[Rejection(source_id=d.source, reason=reason) for d in drafts for reason in d.reading.rejected],
+        rejected=[Rejection(source_id=d.source, reason=r) for d in drafts for r in (*d.reading.rejected, *d.notices)],
         failed=[Failure(source_id=d.source, error=d.reading.error) for d in drafts if d.reading.error is not None],
         usage=sum((draft.reading.usage for draft in drafts if draft.reading.usage), Usage()),
     )
 
 
+def note_refusals(write: Write, drafts: Sequence[Draft]) -> None:
+    for reason in RejectionReason:
+        if sources := [draft.source for draft in drafts if reason in draft.notices]:
+            write.note(reason.value, sources)
+
+
+def prepare(session: Session, scope: str, drafts: Sequence[Draft], *, wait: bool = True) -> list[Draft]:
+    """Screen drafts and extract from them. Return those that may be stored. The caller holds the scope's turn."""
+    with session.locked():
+        ledger = session.vault.ledger(scope)
+        for draft in drafts:
+            draft.fingerprint = fingerprint(session, draft.text)
+            if is_forgotten_source(session, ledger, draft):
+                draft.notices.append(RejectionReason.FORGOTTEN)
+    admitted = [draft for draft in drafts if not draft.notices]
+    quarantine_instructions(admitted)
+    if wait:
+        extract(session, scope, admitted)
+    with session.locked():
+        screen(session, session.vault.ledger(scope), admitted)
+    # A structured fact that has been refused leaves no turn to keep a conversation's place.
+    return [draft for draft in admitted if draft.voice is not Voice.FACT or not draft.tombstones]
+
+
 def store(session: Session, scope: str, drafts: Sequence[Draft], action: str, *, wait: bool = True) -> Receipt:
     """Store drafts in one transaction. The caller holds the scope's turn."""
+    session.check_writable()
     if not drafts:
         return Receipt()
-    if wait:
-        extract(session, scope, drafts)
-    embed_drafts(session, drafts)
+    admitted = prepare(session, scope, drafts, wait=wait)
+    embed_drafts(session.vault.embedder, admitted)
     with writing(session, scope, action) as write:
-        open_denials(write, [append(write, draft) for draft in drafts])
+        open_denials(write, [append(write, draft) for draft in admitted])
+        note_refusals(write, drafts)
     return Receipt.combined([write.receipt, extraction_receipt(drafts)])

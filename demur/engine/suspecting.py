@@ -33,7 +33,7 @@ _RECENT = 7 * DAY
 
 def related_turns(revision: Revision, index: ScopeIndex, outlook: Beliefs, floor: float) -> Iterator[Pair]:
     """Pair a turn with the earlier ones closest in meaning that could contradict it."""
-    first = index.first_row.get((revision.source, revision.number), 0)
+    first = index.first_row.get((revision.source, revision.number), 0) if revision.text.strip() else 0
     for row in range(first, len(index.rows)) if first and counts(revision, outlook) else ():
         if index.rows[row][0] is not revision:
             break

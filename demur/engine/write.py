@@ -1,15 +1,16 @@
 """The one way to change a store: gather records, fold what they touch, and commit one Change."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, TypeVar
 
 from demur.adjudication.outlook import Beliefs
 from demur.core.beliefs import Belief, ConflictStatus, Dispute
-from demur.core.change import AuditRow, Change, Vectors
+from demur.core.change import AuditRow, Change, GraphDelta, Picture, Position, Vectors
 from demur.core.ids import make_id
+from demur.core.ledger import Ledger
 from demur.core.records import Assertion, Judgement, Record, Resolution, Revision
 from demur.core.results import Receipt
 from demur.core.statements import STATEMENT_FIELDS, Statement
@@ -27,10 +28,14 @@ class Write:
     def __init__(self, session: Session, scope: str, action: str) -> None:
         self.session = session
         self.scope = scope
-        self.ledger = session.vault.ledger(scope)
+        session.vault.check_turn(scope)
+        self.ledger = self._original = session.vault.ledger(scope)
         self.targets: list[str] = []  # the ids that the audit row names
         self.receipt = Receipt()
-        self.change = Change()
+        ladder = session.principal.ladder
+        basis = {key: session.vault.store.position(key) for key in (ladder if scope in ladder else [scope])}
+        self.change = Change(scope, basis)
+        self._tombstones = dict(self.ledger.tombstones)
         self._action = action
         self._head = self.ledger.head
         self._judge = session.judge()
@@ -43,7 +48,7 @@ class Write:
         self.ledger.append(record)
         self.change.records.append(record)
         if vectors is not None:
-            self.change.vectors[self.scope, record.seq] = vectors
+            self.change.vectors[record.seq] = vectors
         return record
 
     def add_assertion(
@@ -62,6 +67,22 @@ class Write:
             **{name: getattr(statement, name) for name in STATEMENT_FIELDS},
         )
 
+    def rewrite(self, rewritten: Sequence[Record], erased: Sequence[Record], vectors: Mapping[int, Vectors]) -> None:
+        """Replace and remove records, as only forgetting does. It comes before anything that the write adds."""
+        self.change.rewritten += rewritten
+        self.change.erased += erased
+        self.change.vectors.update(vectors)
+        instead, gone = {record.seq: record for record in rewritten}, {record.seq for record in erased}
+        records = (instead.get(record.seq, record) for record in self.ledger.records if record.seq not in gone)
+        if self.change.erases:
+            self.ledger = Ledger(self.scope, records, self.ledger.head)
+            self.session.vault.substitute(self.ledger)
+
+    def note(self, outcome: str, targets: Sequence[str]) -> None:
+        """Add an audit row."""
+        author = self.session.principal.author
+        self.change.audit.append(AuditRow(self.now, self.scope, author, self._action, outcome, tuple(targets)))
+
     def view(self) -> Beliefs:
         """Return what the writer believes, with the records so far."""
         return self.session.fold_for(self.scope, self._judge)
@@ -73,31 +94,45 @@ class Write:
     def _earlier(self, beliefs: Beliefs) -> Beliefs:
         return Beliefs(beliefs.ledgers, self._judge, {self.scope: self._head})
 
-    def _commit(self) -> None:
-        vault = self.session.vault
+    def _finish(self) -> None:
+        """Complete the change, and the receipt."""
+        if not (self.change.records or self.change.erases):
+            return
         seen, opened = self._consequences()
         if self._apply_policies(opened):
             seen, opened = self._consequences()
-        own = self.own_fold()
-        before = self._earlier(own)
-        self.change.graph = projection.delta(before, own, projection.touched(before, own, self.change.records))
+        self.change.graph = self._graph()
         for (scope, pair), outcome in self._judge.fresh.items():
             if scope == self.scope:
                 self.add(Judgement, pair=pair, outcome=outcome)
         presenter = self.presenter()
         revisions = (record for record in self.change.records if isinstance(record, Revision))
-        receipt = Receipt(
+        self.receipt = Receipt(
             sources=list(dict.fromkeys(revision.source for revision in revisions)),
             claims=[presenter.claim(belief) for belief in seen],
             conflicts=[presenter.conflict(dispute) for dispute in opened],
         )
-        author = self.session.principal.author
-        targets = (*receipt.sources, *self.targets)
-        self.change.audit.append(AuditRow(self.now, self.scope, author, self._action, "done", targets))
-        vault.store.commit(self.change)
-        if (index := vault.built_index(self.scope)) is not None:
-            index.extend(self.change.records, {seq: vectors for (_, seq), vectors in self.change.vectors.items()})
-        self.receipt = receipt
+        self.note("done", [*self.receipt.sources, *self.targets])
+        self.change.position = Position(self.ledger.head, self.change.basis[self.scope].epoch + self.change.erases)
+
+    def _graph(self) -> GraphDelta:
+        own, change = self.own_fold(), self.change
+        before = Beliefs([self._original], self._judge, {self.scope: self._head})
+        touched = projection.touched(before, own, change.records)
+        if change.erases:
+            moved = {record.seq for record in (*change.rewritten, *change.erased)}
+            touched += projection.touched(before, before, (r for r in self._original.records if r.seq in moved))
+        graph = projection.delta(before, own, touched)
+        if self._tombstones != self.ledger.tombstones:
+            old, new = (
+                Picture({"Tombstone": {key: projection.tombstone_row(row) for key, row in found.items()}})
+                for found in (self._tombstones, self.ledger.tombstones)
+            )
+            graves = projection.difference(old, new)
+            graph.created |= graves.created
+            graph.updated |= graves.updated
+            graph.deleted |= graves.deleted
+        return graph
 
     def presenter(self) -> Presenter:
         return Presenter(self.view(), at_present(self.now), self.session.principal.user)
@@ -143,15 +178,25 @@ def _is_new(dispute: Dispute, before: Beliefs) -> bool:
 
 
 @contextmanager
-def writing(session: Session, scope: str, action: str) -> Iterator[Write]:
+def writing_all(session: Session, scopes: Sequence[str], action: str) -> Iterator[list[Write]]:
     """Commit what the block adds. If anything fails, nothing of it remains, in the store or in memory."""
+    session.check_writable()
     with session.locked():
-        write = Write(session, scope, action)
+        writes = [Write(session, scope, action) for scope in scopes]
         try:
-            yield write
-            if write.change.records:
-                write._commit()
+            yield writes
+            for write in writes:
+                write._finish()
+            if changes := [write.change for write in writes if write.change.audit]:
+                session.vault.commit(changes)
         except BaseException:
-            if write.change.records:
-                session.vault.evict(scope)
+            for write in writes:
+                if write.change.records or write.change.erases:
+                    session.vault.evict(write.scope)
             raise
+
+
+@contextmanager
+def writing(session: Session, scope: str, action: str) -> Iterator[Write]:
+    with writing_all(session, [scope], action) as [write]:
+        yield write

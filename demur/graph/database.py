@@ -1,21 +1,40 @@
-"""A Kùzu connection, used in the ways that are safe on version 0.11.3. The caller serialises access."""
+"""A connection to Kùzu or to its fork Ladybug, used in the ways that are safe. The caller serialises access."""
 
+import ctypes
+import os
+import sys
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from enum import Enum
+from enum import Enum, StrEnum
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import kuzu
-
 from demur.core.errors import StoreError
+from demur.core.extras import require
 
 # Kùzu reserves this much address space, and each checkpoint uses up 9 MB of it until the next opening.
 # The smaller sizes are for processes whose address space is limited.
 _ADDRESS_SPACE = (2**38, 2**33, 2**30)
 _BUFFER_POOL = 2**29
+
+
+class Engine(StrEnum):
+    KUZU = "kuzu"
+    LADYBUG = "ladybug"
+
+
+def default_engine() -> Engine:
+    """Kùzu, unless the process has already loaded the other."""
+    return Engine.LADYBUG if Engine.LADYBUG in sys.modules else Engine.KUZU
+
+
+def _library(engine: Engine) -> Any:
+    if other := next((name for name in Engine if name is not engine and name in sys.modules), None):
+        raise StoreError(f"This process has loaded {other}, and {engine} cannot run beside it. Use another process.")
+    return import_module("kuzu") if engine is Engine.KUZU else require("ladybug", "ladybug")
 
 
 def _parameter(value: Any) -> Any:
@@ -24,25 +43,35 @@ def _parameter(value: Any) -> Any:
     if isinstance(value, Enum):
         return value.value
     if isinstance(value, list):
-        return [{name: _parameter(item) for name, item in row.items()} for row in value]
+        return list(map(_parameter, value))
+    if isinstance(value, dict):
+        return {name: _parameter(item) for name, item in value.items()}
     return value
 
 
 class Database:
-    def __init__(self, file: Path | None) -> None:
-        self._prepared: dict[str, kuzu.PreparedStatement] = {}
+    def __init__(self, engine: Engine, file: Path | None, *, read_only: bool = False) -> None:
+        library, self.engine = _library(engine), engine
+        self._process = os.getpid()
+        self._prepared: dict[str, Any] = {}
         self._fault: str | None = None
         for size in _ADDRESS_SPACE:
             try:
                 pool = _BUFFER_POOL if file else min(size, 2**33)
-                self._database = kuzu.Database(file, buffer_pool_size=pool, max_db_size=size)
+                self._database = library.Database(file, buffer_pool_size=pool, max_db_size=size, read_only=read_only)
                 break
             except RuntimeError as error:
                 if "mmap" not in str(error).lower() or size == _ADDRESS_SPACE[-1]:
-                    raise StoreError(f"Kùzu cannot open {file or 'a store in memory'}: {error}") from error
-        self._connection = kuzu.Connection(self._database, num_threads=1)
+                    raise StoreError(f"The engine cannot open {file or 'a store in memory'}: {error}") from error
+        self._connection = library.Connection(self._database, num_threads=1)
+
+    @property
+    def is_inherited(self) -> bool:
+        return os.getpid() != self._process
 
     def check(self) -> None:
+        if self.is_inherited:
+            raise StoreError("This store was opened before the process forked. Open it in the process that uses it.")
         if self._fault is not None:
             raise StoreError(self._fault)
 
@@ -50,11 +79,9 @@ class Database:
         return list(self.stream(statement, parameters))
 
     def stream(self, statement: str, parameters: Mapping[str, Any] | None = None) -> Iterator[list[Any]]:
-        self.check()
-        try:
+        with self._guarded():
             if parameters:
-                values = {name: _parameter(value) for name, value in parameters.items()}
-                result: Any = self._connection.execute(self._prepare(statement), values)
+                result = self._connection.execute(self._prepare(statement), _parameter(dict(parameters)))
             else:
                 result = self._connection.execute(statement)
             try:
@@ -62,14 +89,26 @@ class Database:
                     yield result.get_next()
             finally:
                 result.close()
+
+    def copy(self, table: str, data: Any) -> None:
+        """Load an Arrow table."""
+        with self._guarded():
+            self._connection.execute(f"COPY {table} FROM $data", {"data": data}).close()
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        self.check()
+        try:
+            yield
         except RuntimeError as error:
             if "IO exception" in str(error):
                 # Writing on after an I/O error can lose commits that were already acknowledged.
+                self.abandon()
                 self._fault = f"The store stopped after an I/O error ({error}). Free some space, then open it again."
                 raise StoreError(self._fault) from error
             raise StoreError(f"The store could not carry out a statement: {error}") from error
 
-    def _prepare(self, statement: str) -> kuzu.PreparedStatement:
+    def _prepare(self, statement: str) -> Any:
         # Executing a string with parameters leaks memory; the deprecated `prepare` does not.
         if statement not in self._prepared:
             with warnings.catch_warnings():
@@ -88,7 +127,15 @@ class Database:
                 self.run("ROLLBACK")
             raise
 
+    def abandon(self) -> None:
+        """Stop using the engine without letting it touch its files again, as closing or collecting it would."""
+        if self._fault is None:
+            self._fault = "The store is closed."
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(self))
+
     def close(self) -> None:
+        if self._fault is not None:
+            return
         self._fault = "The store is closed."
         self._prepared.clear()
         self._connection.close()

@@ -1,28 +1,47 @@
-"""A store's folder: its files, and the lock that admits one writer."""
+"""A store's folder: its files, and the locks that admit one writer and let readers copy between commits."""
 
 import os
+import secrets
 import socket
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from demur.core.errors import StoreError
+from demur.graph.database import Engine, default_engine
 
 WRITER_WAIT_SECONDS = 3.0
+PAUSE_WAIT_SECONDS = 120.0
 
-_DATABASE = "graph.kuzu"
-_OWN_FILES = ("graph.kuzu", "writer.", "commit.", ".DS_Store")
+_OWN_FILES = ("writer.", "commit.", "erasure.", ".DS_Store")
+_POLL_SECONDS = 0.002
+
+
+def check_engine(where: object, kept_by: str | None, asked: str | None) -> None:
+    if kept_by and asked and asked != kept_by:
+        raise StoreError(
+            f"{where} is kept by {kept_by}, not {asked}. Open it without engine=, or move it with `demur export` "
+            f"and `demur import --engine {asked}`."
+        )
 
 
 class Folder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, engine: Engine | None) -> None:
         self.path = path
-        self.database = path / _DATABASE
-        self.draft = path / f"{_DATABASE}.new"  # becomes the database, by a rename, once it is complete
+        kept_by = next((found for found in Engine if (path / f"graph.{found}").is_file()), None)
+        check_engine(path, kept_by, engine)
+        self.engine = kept_by or engine or default_engine()
+        self.database = path / f"graph.{self.engine}"
+        self.log = path / f"{self.database.name}.wal"
+        self.draft = path / f"{self.database.name}.new"  # becomes the database, by a rename, once it is complete
         self._holder = path / "writer.txt"
+        self._erasure = path / "erasure.mark"
         # Kùzu's own lock is lost as soon as its process opens the file a second time, so this one is apart.
         self._writer = FileLock(path / "writer.lock", thread_local=False)
+        self._commits = FileLock(path / "commit.lock", thread_local=False)
 
     def check(self) -> None:
         """Raise unless the path is a store, or a place where one can be made."""
@@ -30,11 +49,12 @@ class Folder:
             return
         if not self.path.is_dir():
             raise StoreError(f"{self.path} is not a demur store: it is a file, and a store is a folder.")
-        if any(not entry.name.startswith(_OWN_FILES) for entry in self.path.iterdir()):
+        own = (*_OWN_FILES, *(f"graph.{engine}" for engine in Engine))
+        if any(not entry.name.startswith(own) for entry in self.path.iterdir()):
             raise StoreError(f"{self.path} is not a demur store: it holds other files. Name a new or an empty folder.")
 
     def acquire(self) -> None:
-        self.path.mkdir(parents=True, exist_ok=True)
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
             self._writer.acquire(timeout=WRITER_WAIT_SECONDS)
         except Timeout:
@@ -48,15 +68,44 @@ class Folder:
     def release(self) -> None:
         self._writer.release(force=True)
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Have the database's files to oneself: a writer to change them, or a reader to copy them."""
+        try:
+            self._commits.acquire(timeout=PAUSE_WAIT_SECONDS, poll_interval=_POLL_SECONDS)
+        except Timeout:
+            raise StoreError(f"Another process has held {self._commits.lock_file} too long. Is it stopped?") from None
+        try:
+            yield
+        finally:
+            self._commits.release()
+
+    def mark_erasure(self) -> None:
+        """Tell open snapshots that they hold something that is being forgotten. Call it while paused."""
+        self._erasure.write_text(secrets.token_hex(8), encoding="ascii")
+
+    def erasure_mark(self) -> bytes:
+        try:
+            return self._erasure.read_bytes()
+        except FileNotFoundError:
+            return b""
+
     def discard_draft(self) -> None:
         for leftover in self.path.glob(f"{self.draft.name}*"):
             leftover.unlink()
 
     def adopt_draft(self) -> None:
+        """Both databases must be closed, so that neither has anything in its log."""
+        _sync(self.draft)
+        self.log.unlink(missing_ok=True)
         self.draft.replace(self.database)
         if os.name == "posix":
-            descriptor = os.open(self.path, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
+            _sync(self.path)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

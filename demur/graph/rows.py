@@ -1,7 +1,9 @@
 """Records and vectors as table rows, and back."""
 
 import base64
-from collections.abc import Sequence
+import json
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta, timezone
 from functools import cache
 from typing import Any
@@ -10,9 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
-from demur.core.change import Row, Vectors
+from demur.core.change import AuditRow, Edge, Row, Vectors
+from demur.core.errors import StoreError
 from demur.core.ids import make_id, revision_id
 from demur.core.records import RECORD_KINDS, Record, Revision
+from demur.graph.schema import NODES
 
 # Columns of Revision that hold a field as it is.
 _PLAIN = {
@@ -20,7 +24,7 @@ _PLAIN = {
     "seq": "seq",
     "sourceId": "source",
     **{name: name for name in "number text fingerprint speaker author voice origin session follows".split()},
-    **{name: name for name in ("removed", "succeeds", "pending")},
+    **{name: name for name in ("removed", "succeeds", "pending", "forgotten", "tombstones")},
 }
 REVISION_COLUMNS = ["recordedAt", "saidAt", "utcOffset", *_PLAIN]
 
@@ -37,18 +41,66 @@ def locate(record: Record) -> tuple[str, str]:
     return "Record", make_id("n", record.scope, record.seq)
 
 
+def source_node(revision: Revision) -> str:
+    return make_id("s", revision.scope, revision.source)
+
+
+def body_of(record: Record) -> str:
+    return _adapter(type(record).__name__).dump_json(record, exclude_defaults=True).decode()
+
+
+def revision_row(revision: Revision) -> Row:
+    offset = int((revision.at.utcoffset() or timedelta()).total_seconds())
+    row = {"id": locate(revision)[1], "recordedAt": revision.recorded_at, "saidAt": revision.at, "utcOffset": offset}
+    return row | {column: getattr(revision, name) for column, name in _PLAIN.items()}
+
+
 def to_row(record: Record, vectors: Vectors | None) -> Row:
-    row: Row = {
-        "id": locate(record)[1],
-        "recordedAt": record.recorded_at,
-        "embedding": encode_vectors(vectors),
-    }
+    table, node = locate(record)
     if isinstance(record, Revision):
-        offset = int((record.at.utcoffset() or timedelta()).total_seconds())
-        return row | {"saidAt": record.at, "utcOffset": offset} | {c: getattr(record, f) for c, f in _PLAIN.items()}
-    kind = type(record).__name__
-    body = _adapter(kind).dump_json(record, exclude_defaults=True).decode()
-    return row | {"scope": record.scope, "seq": record.seq, "kind": kind, "body": body}
+        row = revision_row(record)
+    else:
+        row = {"id": node, "scope": record.scope, "seq": record.seq, "recordedAt": record.recorded_at}
+        row |= {"kind": type(record).__name__, "body": body_of(record)}
+    row["embedding"] = encode_vectors(vectors)
+    return row | {"checksum": checksum(table, row)}
+
+
+def checksum(table: str, row: Row) -> int:
+    """The engine does not notice a flipped byte in its log, so each record carries its own check."""
+    values = (row[name] for name in NODES[table] if name != "checksum")
+    parts = (f"{(v if v.tzinfo else aware(v)).timestamp():f}" if isinstance(v, datetime) else str(v) for v in values)
+    return zlib.crc32("|".join(parts).encode())
+
+
+def record_rows(records: Iterable[Record], vectors: Mapping[int, Vectors]) -> tuple[dict[str, list[Row]], list[Edge]]:
+    """Return the rows of new records by table, and the edges that they need."""
+    tables: dict[str, list[Row]] = {"Source": [], "Revision": [], "Record": []}
+    edges = []
+    for record in records:
+        row = to_row(record, vectors.get(record.seq))
+        tables["Revision" if isinstance(record, Revision) else "Record"].append(row)
+        if isinstance(record, Revision):
+            edges.append(Edge("HAS_REVISION", source := source_node(record), row["id"]))
+            if record.number == 1:
+                tables["Source"].append({"id": source, "scope": record.scope, "sourceId": record.source})
+    return tables, edges
+
+
+def audit_rows(audit: Iterable[AuditRow], first: int) -> list[Row]:
+    return [
+        {"id": number, "recordedAt": row.at, "targets": json.dumps(row.targets)}
+        | {name: getattr(row, name) for name in ("scope", "actor", "action", "outcome")}
+        for number, row in enumerate(audit, first)
+    ]
+
+
+def node_from(table: str, values: Sequence[Any]) -> Row:
+    return {name: aware(v) if isinstance(v, datetime) else v for name, v in zip(NODES[table], values, strict=True)}
+
+
+def unreadable(scope: str) -> StoreError:
+    return StoreError(f"The scope {scope!r} holds a record that cannot be read. Run `demur doctor`.")
 
 
 def revision_from(values: Sequence[Any]) -> Revision:

@@ -13,14 +13,15 @@ def _columns(text: str) -> dict[str, str]:
 NODES = {
     # The record, from which everything else is derived.
     "Meta": _columns("id, value"),
-    "Scope": _columns("id, head INT64"),
+    "Scope": _columns("id, head INT64, epoch INT64"),
     "Source": _columns("id, scope, sourceId"),
     "Revision": _columns(
         """id, scope, seq INT64, recordedAt TIMESTAMP, sourceId, number INT64, text, fingerprint,
         saidAt TIMESTAMP, utcOffset INT64, speaker, author, voice, origin, session, follows,
-        removed BOOLEAN, succeeds BOOLEAN, pending BOOLEAN, embedding"""
+        removed BOOLEAN, succeeds BOOLEAN, pending BOOLEAN, forgotten BOOLEAN, tombstones, embedding,
+        checksum INT64"""
     ),
-    "Record": _columns("id, scope, seq INT64, recordedAt TIMESTAMP, kind, body, embedding"),
+    "Record": _columns("id, scope, seq INT64, recordedAt TIMESTAMP, kind, body, embedding, checksum INT64"),
     "AuditEvent": _columns("id INT64, recordedAt TIMESTAMP, scope, actor, action, outcome, targets"),
     # Each scope's own fold.
     "Entity": _columns("id, scope, name, qualifier, type, validFrom TIMESTAMP, validUntil TIMESTAMP"),
@@ -33,12 +34,14 @@ NODES = {
         """id, scope, status, reason, question, resolvedBy, policy, resolvedAt TIMESTAMP, resolutionReason,
         changedAt TIMESTAMP"""
     ),
+    "Tombstone": _columns("id, scope, kind, hashes, forgottenBy, recordedAt TIMESTAMP"),
 }
 
 _SPAN = _columns("assertion, spanStart INT64, spanEnd INT64")
 
 # Source table, target table and properties.
-EDGES = {
+Edges = dict[str, tuple[str, str, dict[str, str]]]
+EDGES: Edges = {
     "HAS_REVISION": ("Source", "Revision", {}),
     "SUBJECT": ("Claim", "Entity", {}),
     "OBJECT": ("Claim", "Entity", {}),
@@ -47,14 +50,23 @@ EDGES = {
     "HAS_SIDE": ("Conflict", "Claim", _columns("kept BOOLEAN")),
 }
 
+# The copy that Cypher runs on has one table more.
+COPY_EDGES: Edges = EDGES | {
+    "BELIEVES": (
+        "Entity",
+        "Entity",
+        _columns("claim, predicate, negated BOOLEAN, text, validFrom TIMESTAMP, validUntil TIMESTAMP"),
+    ),
+}
 
-def definitions() -> list[str]:
+
+def definitions(edge_tables: Edges) -> list[str]:
     nodes = [
         f"CREATE NODE TABLE {table}({', '.join(map(' '.join, columns.items()))}, PRIMARY KEY(id))"
         for table, columns in NODES.items()
     ]
     edges = [
         f"CREATE REL TABLE {table}({', '.join([f'FROM {source} TO {target}', *map(' '.join, columns.items())])})"
-        for table, (source, target, columns) in EDGES.items()
+        for table, (source, target, columns) in edge_tables.items()
     ]
     return nodes + edges

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from demur.core.change import Change, Edge, GraphDelta, Row
-from demur.core.ids import make_id
 from demur.core.records import Revision
 from demur.graph import rows
 from demur.graph.database import Database
@@ -53,24 +52,21 @@ def link(database: Database, edges: Iterable[Edge], *, remove: bool = False) -> 
         database.run(statement, {"source": edge.source, "target": edge.target, **dict(edge.properties)})
 
 
-def write_records(database: Database, change: Change) -> list[Edge]:
-    """Insert the records, and return the edges that they need."""
-    batches: dict[str, list[Row]] = {"Source": [], "Revision": [], "Record": []}
-    edges = []
-    for record in change.records:
-        table, node = rows.locate(record)
-        batches[table].append(rows.to_row(record, change.vectors.get((record.scope, record.seq))))
-        if isinstance(record, Revision):
-            source = make_id("s", record.scope, record.source)
-            edges.append(Edge("HAS_REVISION", source, node))
-            if record.number == 1:
-                batches["Source"].append({"id": source, "scope": record.scope, "sourceId": record.source})
-    for table, batch in batches.items():
+def write_change(database: Database, change: Change) -> None:
+    tables, edges = rows.record_rows(change.records, change.vectors)
+    for table, batch in tables.items():
         insert(database, table, batch)
-    return edges
+    _write_graph(database, change.graph, edges)
+    for record in change.rewritten:
+        update(database, rows.locate(record)[0], rows.to_row(record, change.vectors.get(record.seq)))
+    for record in change.erased:
+        table, node = rows.locate(record)
+        delete(database, table, [node])
+        if isinstance(record, Revision) and record.number == 1:
+            delete(database, "Source", [rows.source_node(record)])
 
 
-def write_graph(database: Database, delta: GraphDelta, record_edges: Sequence[Edge]) -> None:
+def _write_graph(database: Database, delta: GraphDelta, record_edges: Sequence[Edge]) -> None:
     link(database, delta.unlinked, remove=True)
     for table, ids in delta.deleted.items():
         delete(database, table, ids)

@@ -5,10 +5,10 @@ import os
 import re
 import time
 from dataclasses import dataclass, field
-from types import ModuleType
 from typing import Any
 
 from demur.core.errors import ModelError
+from demur.core.extras import require
 from demur.core.results import Usage
 from demur.models.loading import once
 
@@ -22,13 +22,10 @@ class TruncatedError(ModelError):
 
 
 @once
-def load_litellm() -> ModuleType:
+def load_litellm() -> Any:
     # Without this, importing litellm fetches a price list.
     os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
-    try:
-        import litellm
-    except ImportError:
-        raise ModelError("A language model needs litellm. Install it with `pip install litellm`.") from None
+    litellm = require("litellm", "llm")
     litellm.suppress_debug_info = True
     return litellm
 

@@ -37,6 +37,10 @@ def _predicate_stems(predicate: str) -> frozenset[str]:
     return frozenset(terms(predicate.replace("_", " ")))
 
 
+def drop_caches() -> None:
+    _predicate_stems.cache_clear()
+
+
 def asking_terms(query: Query, predicate: str) -> frozenset[str] | None:
     """Return the terms by which the question asks for a predicate, or None if it does not."""
     shared = _predicate_stems(predicate).intersection(query.terms)

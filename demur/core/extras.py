@@ -1,0 +1,15 @@
+"""Importing what only an extra installs."""
+
+from importlib import import_module
+from typing import Any
+
+from demur.core.errors import MissingExtraError
+
+
+def require(module: str, extra: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f"This needs {module}, which cannot be imported ({error}). Install it with: pip install 'demur[{extra}]'"
+        ) from error

@@ -1,0 +1,65 @@
+"""The audit log: recording refused writes, and audit(). A write that succeeds brings its own row."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+from demur.core.change import AuditRow, Change
+from demur.core.errors import DemurError, InvalidInputError, NotFoundError, PermissionDeniedError
+from demur.core.listing import Listing
+from demur.core.results import AuditEvent
+from demur.core.scopes import Principal, Role
+from demur.core.validity import optional_time
+from demur.engine.retrying import retried
+from demur.engine.session import Session
+
+T = TypeVar("T")
+
+_OUTCOMES = {PermissionDeniedError: "permission_denied", InvalidInputError: "invalid_input", NotFoundError: "not_found"}
+
+
+def attempt(session: Session, action: str, scope: object, call: Callable[[], T]) -> T:
+    """Run a call that writes, and leave a row if it is refused."""
+    try:
+        return retried(call)
+    except (PermissionDeniedError, InvalidInputError, NotFoundError) as error:
+        named = error.scope if isinstance(error, PermissionDeniedError) else None
+        with suppress(DemurError):  # the refusal is what the caller needs to hear of
+            outcome = next(code for kind, code in _OUTCOMES.items() if isinstance(error, kind))
+            record_refusal(session, named or _home(session.principal, scope), action, outcome)
+        raise
+
+
+def _home(principal: Principal, named: object) -> str:
+    with suppress(DemurError):
+        if principal.may_write(scope := principal.target(named if isinstance(named, str) else None)):
+            return scope
+    return principal.ladder[0]
+
+
+def record_refusal(session: Session, scope: str, action: str, outcome: str, targets: Sequence[str] = ()) -> None:
+    session.check_writable()
+    with session.locked():
+        row = AuditRow(session.now(), scope, session.principal.author, action, outcome, tuple(targets))
+        session.vault.commit([Change(scope, audit=[row])])
+
+
+def audit(session: Session, since: object, until: object) -> Listing[AuditEvent]:
+    start, end, principal = optional_time(since, "since"), optional_time(until, "until"), session.principal
+    with session.locked():
+        rows = session.vault.store.audit(None if principal.reads_beyond_ladder else principal.ladder, principal.author)
+
+    def is_visible(row: AuditRow) -> bool:
+        oversees = principal.role in (Role.OWNER, Role.AUDITOR) or principal.may_decide(row.scope)
+        if row.actor == principal.author:
+            return principal.may_read(row.scope) or row.outcome == _OUTCOMES[PermissionDeniedError]
+        return oversees and principal.may_read(row.scope)
+
+    return Listing(
+        AuditEvent,
+        (
+            AuditEvent(at=r.at, scope=r.scope, actor=r.actor, action=r.action, outcome=r.outcome, targets=[*r.targets])
+            for r in rows
+            if is_visible(r) and (start is None or r.at >= start) and (end is None or r.at < end)
+        ),
+    )

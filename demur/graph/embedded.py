@@ -1,0 +1,134 @@
+"""The stores that this process writes alone: one in a folder, and one in memory."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from demur.core.change import Change
+from demur.core.errors import StoreError
+from demur.graph.database import Database, Engine, default_engine
+from demur.graph.folder import Folder
+from demur.graph.store import Header
+from demur.graph.tables import TableStore, create
+
+Filling = Callable[[Database], None]
+
+# The folders that this process has open for writing.
+held: set[Path] = set()
+
+
+class MemoryStore(TableStore):
+    def __init__(self, engine: Engine | None, embedder: str) -> None:
+        self._attach(self._made(engine or default_engine(), lambda new: create(new, Header(embedder))), "The store")
+
+    @staticmethod
+    def _made(engine: Engine, fill: Filling) -> Database:
+        database = Database(engine, None)
+        try:
+            fill(database)
+        except BaseException:
+            database.close()
+            raise
+        return database
+
+    def _replace(self, fill: Filling) -> None:
+        old = self._database
+        self._attach(self._made(old.engine, fill), "The store")
+        old.close()
+
+    def rebuild(self, header: Header, changes: Callable[[], Iterable[Change]]) -> None:
+        self._replace(lambda draft: self._build_into(draft, header, changes()))
+
+    def compact(self) -> None:
+        self._replace(self._copy_into)
+
+    def close(self) -> None:
+        self._database.close()
+
+
+class EmbeddedStore(TableStore):
+    def __init__(self, path: Path, engine: Engine | None, embedder: Callable[[], str]) -> None:
+        self._folder = folder = Folder(path, engine)
+        header = None if folder.database.exists() else Header(embedder())
+        try:
+            with self._files("opened"):
+                folder.check()
+                folder.acquire()
+                folder.discard_draft()
+                if header is not None and not folder.database.exists():
+                    self._draft(lambda draft: create(draft, header))
+                    folder.adopt_draft()
+                with folder.paused():  # opening replays the log
+                    self._attach(Database(folder.engine, folder.database), path)
+        except BaseException:
+            folder.release()
+            raise
+        held.add(path)
+
+    @contextmanager
+    def _files(self, done: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise StoreError(f"The store at {self._folder.path} cannot be {done}: {error}") from error
+
+    def is_usable(self) -> bool:
+        """Its folder may have been deleted from under it, as notebooks do to start again."""
+        return super().is_usable() and self._folder.database.exists()
+
+    def commit(self, changes: Sequence[Change]) -> None:
+        with self._files("written"), self._folder.paused():
+            if any(change.erases for change in changes):
+                self._folder.mark_erasure()
+            super().commit(changes)
+
+    def _draft(self, fill: Filling) -> None:
+        draft = Database(self._folder.engine, self._folder.draft)
+        try:
+            try:
+                fill(draft)
+                draft.run("CHECKPOINT")
+            finally:
+                draft.close()
+        except BaseException:
+            self._folder.discard_draft()
+            raise
+
+    def _replace(self, fill: Filling) -> None:
+        """Write a new file and swap it in. A crash at any point leaves the old store or the new one, whole."""
+        folder = self._folder
+        with self._files("rewritten"):
+            self._draft(fill)
+            with folder.paused():
+                self._database.run("CHECKPOINT")
+                self._database.close()
+                try:
+                    folder.adopt_draft()
+                finally:
+                    self._attach(Database(folder.engine, folder.database), folder.path)
+
+    def rebuild(self, header: Header, changes: Callable[[], Iterable[Change]]) -> None:
+        self._replace(lambda draft: self._build_into(draft, header, changes()))
+
+    def compact(self) -> None:
+        self._replace(self._copy_into)
+
+    def finish_erasure(self) -> None:
+        if self._erasure_pending and self.is_usable():
+            self.compact()
+
+    def close(self) -> None:
+        if self._database.is_inherited:
+            return  # the files and the lock are the parent process's
+        try:
+            if self.is_usable():
+                with self._files("closed"), self._folder.paused():
+                    # Closing would do it too, but would abort the process on a full disk.
+                    self._database.run("CHECKPOINT")
+                    self._database.close()
+            else:
+                self._database.abandon()
+        finally:
+            self._database.close()
+            held.discard(self._folder.path)
+            self._folder.release()
