@@ -7,6 +7,7 @@ from demur.core.errors import (
     ModelError,
     NotFoundError,
     PermissionDeniedError,
+    QueryError,
     StoreError,
 )
 from demur.core.ontology import EntityType, Ontology, Predicate
@@ -34,6 +35,7 @@ __all__ = [
     "Ontology",
     "PermissionDeniedError",
     "Predicate",
+    "QueryError",
     "Recall",
     "Receipt",
     "ScriptedExtractor",

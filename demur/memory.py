@@ -39,6 +39,7 @@ from demur.engine import (
     merging,
     pending,
     profiling,
+    querying,
     reading,
     recalling,
     remembering,
@@ -296,6 +297,19 @@ class Memory:
     def source(self, id: str, *, scope: str | None = None) -> Source:
         """Return a source with all its revisions."""
         return sources.describe(self._session, id, scope)
+
+    @_reads
+    def cypher(
+        self,
+        query: str,
+        params: Mapping[str, Any] | None = None,
+        *,
+        valid_at: TimeLike | None = None,
+        known_at: TimeLike | None = None,
+        timeout: float = 30,
+    ) -> Listing[dict[str, Any]]:
+        """Run one read statement on a copy of what the principal may read. `timeout` is in seconds."""
+        return querying.cypher(self._session, query, params, valid_at, known_at, timeout)
 
     # Deciding
 

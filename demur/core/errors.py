@@ -14,6 +14,10 @@ class InvalidInputError(DemurError, ValueError):
     """An argument or a file cannot be used. Nothing was changed."""
 
 
+class QueryError(InvalidInputError):
+    """A Cypher query was refused, is faulty, or was stopped for taking too much."""
+
+
 class NotFoundError(DemurError, LookupError):
     """An id is unknown, or names something that the principal may not read."""
 

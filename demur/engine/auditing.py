@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from typing import TypeVar
 
 from demur.core.change import AuditRow, Change
@@ -44,22 +45,22 @@ def record_refusal(session: Session, scope: str, action: str, outcome: str, targ
         session.vault.commit([Change(scope, audit=[row])])
 
 
-def audit(session: Session, since: object, until: object) -> Listing[AuditEvent]:
-    start, end, principal = optional_time(since, "since"), optional_time(until, "until"), session.principal
-    with session.locked():
-        rows = session.vault.store.audit(None if principal.reads_beyond_ladder else principal.ladder, principal.author)
+def visible_rows(session: Session) -> list[AuditRow]:
+    """A principal sees its own rows, and everyone's in the scopes that it oversees."""
+    principal = session.principal
 
     def is_visible(row: AuditRow) -> bool:
-        oversees = principal.role in (Role.OWNER, Role.AUDITOR) or principal.may_decide(row.scope)
         if row.actor == principal.author:
             return principal.may_read(row.scope) or row.outcome == _OUTCOMES[PermissionDeniedError]
+        oversees = principal.role in (Role.OWNER, Role.AUDITOR) or principal.may_decide(row.scope)
         return oversees and principal.may_read(row.scope)
 
-    return Listing(
-        AuditEvent,
-        (
-            AuditEvent(at=r.at, scope=r.scope, actor=r.actor, action=r.action, outcome=r.outcome, targets=[*r.targets])
-            for r in rows
-            if is_visible(r) and (start is None or r.at >= start) and (end is None or r.at < end)
-        ),
-    )
+    with session.locked():
+        scopes = None if principal.reads_beyond_ladder else principal.ladder
+        return list(filter(is_visible, session.vault.store.audit(scopes, principal.author)))
+
+
+def audit(session: Session, since: object, until: object) -> Listing[AuditEvent]:
+    start, end = optional_time(since, "since"), optional_time(until, "until")
+    rows = (r for r in visible_rows(session) if (start is None or r.at >= start) and (end is None or r.at < end))
+    return Listing(AuditEvent, (AuditEvent(**asdict(row)) for row in rows))

@@ -88,11 +88,16 @@ def _covers(wide: Row | None, narrow: Row) -> bool:
     return wide is not None and _extent(wide)[0] <= _extent(narrow)[0] and _extent(wide)[1] >= _extent(narrow)[1]
 
 
-def picture(beliefs: Beliefs, chosen: Iterable[Belief]) -> Picture:
-    drawn = Picture()
+def entity_id(home: str, key: str) -> str:
+    return make_id("e", home, key)
+
+
+def picture(beliefs: Beliefs, chosen: Iterable[Belief], drawn: Picture | None = None, home: str = "") -> Picture:
+    """Entities are one if they have one `home`, which by default is their claim's scope."""
+    drawn = drawn or Picture()
     for belief in chosen:
         disputes = beliefs.disputes_of(belief)
-        _draw_claim(drawn, beliefs, belief, disputes)
+        _draw_claim(drawn, beliefs, belief, disputes, home or belief.lead.scope)
         for dispute in disputes:
             if dispute.id not in drawn.nodes["Conflict"]:
                 _draw_conflict(drawn, dispute)
@@ -111,7 +116,7 @@ def _stored_status(belief: Belief, disputes: Sequence[Dispute]) -> Status:
     return Status.ENDED if belief.lead.aspect is Aspect.PAST else Status.ACTIVE
 
 
-def _draw_claim(drawn: Picture, beliefs: Beliefs, belief: Belief, disputes: Sequence[Dispute]) -> None:
+def _draw_claim(drawn: Picture, beliefs: Beliefs, belief: Belief, disputes: Sequence[Dispute], home: str) -> None:
     lead, start, end = belief.lead, belief.start, belief.end
     bounds: dict[str, datetime | None] = {
         "validFrom": start.at if start else None,
@@ -144,7 +149,7 @@ def _draw_claim(drawn: Picture, beliefs: Beliefs, belief: Belief, disputes: Sequ
     for table, key, term in (("SUBJECT", belief.subject, subject), ("OBJECT", belief.object, value)):
         if term.kind is TermKind.LITERAL and table == "OBJECT":
             continue
-        entity = make_id("e", lead.scope, key)
+        entity = entity_id(home, key)
         row: Row = {
             "id": entity,
             "scope": lead.scope,

@@ -14,6 +14,7 @@ from demur.core import text, values
 from demur.core.change import Change
 from demur.core.errors import OutdatedError, StoreError
 from demur.core.ledger import Ledger
+from demur.engine.copies import Copies
 from demur.graph.folder import check_engine
 from demur.graph.location import Location
 from demur.graph.store import Store
@@ -56,6 +57,7 @@ class Vault:
 
     store: Store
     location: Location
+    copies: Copies = field(default_factory=Copies)
     _lock: threading.RLock = field(default_factory=threading.RLock)
     _depth: int = 0
     _holders: int = 0
@@ -180,6 +182,7 @@ class Vault:
 
     def _drop_words(self) -> None:
         """Let go of whatever else may hold text that has been forgotten."""
+        self.copies.destroy()
         for module in (text, values, traversal):
             module.drop_caches()
 
@@ -227,6 +230,7 @@ class Vault:
     def evict_all(self) -> None:
         self._resident.clear()
         self._beliefs.clear()
+        self.copies.destroy()
 
     def tidy(self, keep: Sequence[str]) -> None:
         """Let idle scopes go. Call it between operations, never within one."""

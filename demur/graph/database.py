@@ -39,7 +39,8 @@ def _library(engine: Engine) -> Any:
 
 def _parameter(value: Any) -> Any:
     if isinstance(value, datetime):
-        return value.astimezone(UTC).replace(tzinfo=None)  # Kùzu would drop the offset silently
+        # Kùzu would drop the offset silently.
+        return value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
     if isinstance(value, Enum):
         return value.value
     if isinstance(value, list):
@@ -49,8 +50,16 @@ def _parameter(value: Any) -> Any:
     return value
 
 
+def _aware(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_aware, value))
+    if isinstance(value, dict):
+        return {name: _aware(item) for name, item in value.items()}
+    return value.replace(tzinfo=UTC) if isinstance(value, datetime) and not value.tzinfo else value
+
+
 class Database:
-    def __init__(self, engine: Engine, file: Path | None, *, read_only: bool = False) -> None:
+    def __init__(self, engine: Engine, file: Path | None, *, read_only: bool = False, threads: int = 1) -> None:
         library, self.engine = _library(engine), engine
         self._process = os.getpid()
         self._prepared: dict[str, Any] = {}
@@ -63,7 +72,7 @@ class Database:
             except RuntimeError as error:
                 if "mmap" not in str(error).lower() or size == _ADDRESS_SPACE[-1]:
                     raise StoreError(f"The engine cannot open {file or 'a store in memory'}: {error}") from error
-        self._connection = library.Connection(self._database, num_threads=1)
+        self._connection = library.Connection(self._database, num_threads=threads)
 
     @property
     def is_inherited(self) -> bool:
@@ -89,6 +98,17 @@ class Database:
                     yield result.get_next()
             finally:
                 result.close()
+
+    def query(self, statement: str, parameters: Mapping[str, Any]) -> tuple[list[str], list[list[Any]]]:
+        """Run a statement that is not demur's own, where it cannot write. Return its columns and rows."""
+        self.run("BEGIN TRANSACTION READ ONLY")
+        try:
+            with self._guarded():
+                result = self._connection.execute(statement, _parameter(dict(parameters)))
+                return result.get_column_names(), _aware(result.get_all())
+        finally:
+            with suppress(StoreError):
+                self.run("ROLLBACK")
 
     def copy(self, table: str, data: Any) -> None:
         """Load an Arrow table."""

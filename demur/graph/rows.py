@@ -49,21 +49,22 @@ def body_of(record: Record) -> str:
     return _adapter(type(record).__name__).dump_json(record, exclude_defaults=True).decode()
 
 
-def revision_row(revision: Revision) -> Row:
+def _revision_row(revision: Revision) -> Row:
     offset = int((revision.at.utcoffset() or timedelta()).total_seconds())
     row = {"id": locate(revision)[1], "recordedAt": revision.recorded_at, "saidAt": revision.at, "utcOffset": offset}
     return row | {column: getattr(revision, name) for column, name in _PLAIN.items()}
 
 
-def to_row(record: Record, vectors: Vectors | None) -> Row:
-    table, node = locate(record)
+def _bare_row(record: Record) -> Row:
     if isinstance(record, Revision):
-        row = revision_row(record)
-    else:
-        row = {"id": node, "scope": record.scope, "seq": record.seq, "recordedAt": record.recorded_at}
-        row |= {"kind": type(record).__name__, "body": body_of(record)}
-    row["embedding"] = encode_vectors(vectors)
-    return row | {"checksum": checksum(table, row)}
+        return _revision_row(record)
+    row = {"id": locate(record)[1], "scope": record.scope, "seq": record.seq, "recordedAt": record.recorded_at}
+    return row | {"kind": type(record).__name__, "body": body_of(record)}
+
+
+def to_row(record: Record, vectors: Vectors | None) -> Row:
+    row = _bare_row(record) | {"embedding": encode_vectors(vectors)}
+    return row | {"checksum": checksum("Revision" if isinstance(record, Revision) else "Record", row)}
 
 
 def checksum(table: str, row: Row) -> int:
@@ -73,12 +74,14 @@ def checksum(table: str, row: Row) -> int:
     return zlib.crc32("|".join(parts).encode())
 
 
-def record_rows(records: Iterable[Record], vectors: Mapping[int, Vectors]) -> tuple[dict[str, list[Row]], list[Edge]]:
-    """Return the rows of new records by table, and the edges that they need."""
+def record_rows(
+    records: Iterable[Record], vectors: Mapping[int, Vectors] | None
+) -> tuple[dict[str, list[Row]], list[Edge]]:
+    """Return the rows of new records by table, and the edges that they need. Without `vectors`, they are for a copy."""
     tables: dict[str, list[Row]] = {"Source": [], "Revision": [], "Record": []}
     edges = []
     for record in records:
-        row = to_row(record, vectors.get(record.seq))
+        row = _bare_row(record) if vectors is None else to_row(record, vectors.get(record.seq))
         tables["Revision" if isinstance(record, Revision) else "Record"].append(row)
         if isinstance(record, Revision):
             edges.append(Edge("HAS_REVISION", source := source_node(record), row["id"]))
