@@ -1,8 +1,10 @@
-"""Chat messages as the OpenAI and Anthropic APIs shape them, read into one form."""
+"""Chat messages as the OpenAI and Anthropic APIs and LangChain shape them, read into one form."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
 from demur.core.errors import InvalidInputError
 from demur.core.limits import MAX_BATCH_MESSAGES, MAX_NAME_CHARS, MAX_NESTING, MAX_TURN_CHARS
@@ -10,13 +12,14 @@ from demur.core.statements import Voice
 from demur.core.text import clean, required
 from demur.core.validity import optional_time
 
-_ROLES = {
+ROLES = {
     **dict.fromkeys(("user", "human"), Voice.USER),
     **dict.fromkeys(("assistant", "ai", "model"), Voice.ASSISTANT),
     **dict.fromkeys(("tool", "function"), Voice.TOOL),
     **dict.fromkeys(("system", "developer"), None),
 }
-_TEXT_PARTS = ("text", "input_text", "output_text")
+_TEXT_PARTS = ("text", "input_text", "output_text", "knowledge", "voice_note")
+_LANGCHAIN_TYPES = ("human", "ai", "tool", "function", "system")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,31 +44,66 @@ def read_messages(content: object, limit: int | None = MAX_BATCH_MESSAGES) -> li
         raise InvalidInputError(f"The list has {len(items):,} messages; the limit is {limit:,}. Use ingest().")
     tools: dict[object, str] = {}
     messages: list[Message] = []
+    chunk: Mapping[str, Any] | None = None
     for number, item in enumerate(items, 1):
         try:
-            messages += _read(item, tools)
+            fields = as_fields(item)
+            read = read_message(fields, tools)
+            if chunk is not None and _continues(chunk, fields):
+                read[-1] = replace(messages[-1], text=_bounded(messages.pop().text + read[-1].text))
+            messages += read
+            is_chunk = str(fields.get("type")).endswith("MessageChunk")
+            chunk = {**fields, "id": messages[-1].id} if is_chunk else None
         except InvalidInputError as error:
             raise InvalidInputError(f"Message {number}: {error}" if len(items) > 1 else str(error)) from None
     return messages
 
 
-def _read(item: object, tools: dict[object, str]) -> list[Message]:
+def as_fields(item: object) -> Mapping[str, Any]:
+    """Return a message's fields under the names that OpenAI's chat API gives them."""
     if isinstance(item, str):
-        return [Message(_bounded(item))]
+        return {"role": "user", "content": item}
     if not isinstance(item, Mapping) and callable(dump := getattr(item, "model_dump", None)):
-        item = dump()  # the SDKs' own message objects
+        item = dump()  # the message objects of the SDKs and of LangChain
     if not isinstance(item, Mapping):
         raise InvalidInputError(
             f"A message must be text or a mapping with role and content, not {type(item).__name__}."
         )
+    if item.get("role") is not None:
+        return item
+    kind = str(item.get("type")).removesuffix("MessageChunk").lower()
+    if kind in _LANGCHAIN_TYPES:
+        return {**item, "role": kind}
+    # OpenAI's Responses API lists calls, their output and reasoning beside the messages.
+    if kind.endswith("_call_output"):
+        return {**item, "role": "tool", "content": item.get("output"), "tool_call_id": item.get("call_id")}
+    if kind.endswith("_call") or kind == "reasoning":
+        call = {"id": item.get("call_id"), "name": item.get("name")}
+        return {"role": "assistant", "id": item.get("id"), "tool_calls": [call]}
+    return item
+
+
+def _continues(chunk: Mapping[str, Any], fields: Mapping[str, Any]) -> bool:
+    """Tell whether two of LangChain's chunks are parts of one message."""
+    # LangChain makes up an id for a chunk that has none, and gives the chunks of one run "lc_run-...".
+    ids = {re.sub(r"^lc_(?!run).*", "", str(part.get("id") or "")) for part in (chunk, fields)} - {""}
+    alike = all(chunk.get(key) == fields.get(key) for key in ("type", "role", "tool_call_id"))
+    return alike and len(ids) < 2 and chunk.get("chunk_position") != "last"
+
+
+def read_message(item: Mapping[str, Any], tools: dict[object, str]) -> list[Message]:
+    """Read one message. `tools` carries the names of the tools called so far, by the id of the call."""
     role = item.get("role")
-    if not isinstance(role, str) or role.lower() not in _ROLES:
+    if not isinstance(role, str) or role.lower() not in ROLES:
         raise InvalidInputError(f"Unknown role {role!r}. Use one of: user, assistant, tool, system.")
-    if "content" not in item and not item.get("tool_calls"):
+    calls = item.get("tool_calls") or ()
+    if not isinstance(calls, list | tuple):
+        raise InvalidInputError(f"tool_calls must be a list, not {type(calls).__name__}.")
+    if "content" not in item and not calls and not item.get("function_call"):
         raise InvalidInputError("The message has no content.")
-    content, voice = item.get("content"), _ROLES[role.lower()]
+    content, voice = item.get("content"), ROLES[role.lower()]
     parts = [part for part in content if isinstance(part, Mapping)] if isinstance(content, list | tuple) else []
-    _note_tools([*parts, *(item.get("tool_calls") or ())], tools)
+    _note_tools([*parts, *calls], tools)
     name = item.get("name") or (tools.get(str(item.get("tool_call_id"))) if voice is Voice.TOOL else None)
     message = Message(
         _bounded("\n".join(_texts(content, 0))),
@@ -78,10 +116,10 @@ def _read(item: object, tools: dict[object, str]) -> list[Message]:
     results = [
         replace(
             message,
-            text=_bounded("\n".join(_texts(part.get("content"), 1))),
+            text=_bounded("\n".join(_texts(part.get("content", part.get("output")), 1))),
             voice=Voice.TOOL,
             id=message.id and f"{message.id}/result-{number}",
-            name=tools.get(str(part.get("tool_use_id"))),
+            name=tools.get(str(part.get("tool_use_id", part.get("tool_call_id")))),
         )
         for number, part in enumerate((p for p in parts if str(p.get("type")).endswith("tool_result")), 1)
     ]
