@@ -1,0 +1,271 @@
+"""What each format's reader makes of a file."""
+
+import csv
+import io
+import json
+import tracemalloc
+import zipfile
+
+import pytest
+from helpers import assistant, tool, user, values
+
+from demur import InvalidInputError
+from demur.extraction.files import scanner, survey
+from demur.extraction.files.rows import Row
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(content):
+        text = content if isinstance(content, str | bytes) else json.dumps(content)
+        (path := tmp_path / "export").write_bytes(text.encode() if isinstance(text, str) else text)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def read(save):
+    """Return a file's messages as (speaker or voice, time, text), without a store."""
+
+    def messages(content):
+        found = (entry.message for entry in survey(save(content)).entries() if isinstance(entry, Row))
+        return [(m.name or m.voice, m.at and m.at.isoformat()[:16], m.text) for m in found]
+
+    return messages
+
+
+def stored(memory, result):
+    return [(s.speaker, s.origin, s.text) for s in map(memory.source, result.sources)]
+
+
+def node(parent, role, content, name=None, **fields):
+    content = {"content_type": "text", "parts": [content]} if isinstance(content, str) else content
+    return {"parent": parent, "message": {"author": {"role": role, "name": name}, "content": content, **fields}}
+
+
+def chatgpt(name, leaf, **nodes):
+    mapping = {"root": {"parent": None, "message": None}, **nodes}
+    return {"id": name, "create_time": 1_700_000_000.5, "current_node": leaf, "mapping": mapping}
+
+
+def zipped(files):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, json.dumps(content))
+    return data.getvalue()
+
+
+def test_chatgpt_keeps_what_was_said_on_the_active_branch(memory, save):
+    hidden = {"is_visually_hidden_from_conversation": True}
+    spoken = {"content_type": "multimodal_text", "parts": [{"asset_pointer": "x"}, {"text": "I live in Ghent."}]}
+    talk = chatgpt(
+        "c",
+        "h",
+        a=node("root", "user", {"content_type": "user_editable_context", "user_profile": "I am a pilot."}),
+        b=node("a", "user", "I own a yacht.", metadata=hidden),
+        old=node("b", "user", "I live in Lille."),
+        c=node("b", "user", spoken, create_time=1_700_000_060),
+        d=node("c", "assistant", {"content_type": "thoughts", "thoughts": [{"content": "Hm."}]}),
+        e=node("d", "assistant", "Lives in Ghent", recipient="bio"),
+        f=node("e", "tool", {"content_type": "execution_output", "text": "9 degrees"}, name="python"),
+        g=node("f", "assistant", ""),
+        h=node("g", "assistant", "It is cold. \ue200cite\ue202turn0search1\ue201"),
+    )
+    result = memory.ingest(save(talk))
+    assert stored(memory, result) == [
+        ("ada", "user", "I live in Ghent."),
+        ("python", "untrusted", "9 degrees"),
+        ("assistant", "untrusted", "It is cold."),
+    ]
+    assert (result.format, len(result.skipped)) == ("chatgpt", 5)
+    assert memory.source("c").at.timestamp() == memory.source("h").at.timestamp() == 1_700_000_060
+
+
+def test_a_message_edited_in_chatgpt_is_an_edit(memory, save):
+    first = node("root", "user", "I was born in Lille.")
+    memory.ingest(save([chatgpt("c", "a", a=first)]))
+    newer = save([chatgpt("c", "b", a=first, b=node("root", "user", "I was born in Ghent."))])
+    assert memory.ingest(newer).edited == 1 and memory.ingest(newer).unchanged == 1
+    assert values(memory, "born_in") == ["Ghent"] and not memory.conflicts()
+
+
+def test_a_zip_or_its_folder(read, save, tmp_path):
+    files = {f"conversations-00{n}.json": [chatgpt(f"c{n}", None, a=node("root", "user", f"No. {n}"))] for n in (1, 0)}
+    data = zipped({**files, "user.json": {"id": "u"}, "shared_conversations.json": [user("Not this.")]})
+    assert [text for _, _, text in read(data)] == ["No. 0", "No. 1"]
+    zipfile.ZipFile(io.BytesIO(data)).extractall(tmp_path / "unzipped")
+    assert survey(tmp_path / "unzipped").total == 2
+
+
+def test_claude(memory, save):
+    def message(name, parent, sender, **fields):
+        return {"uuid": name, "parent_message_uuid": parent, "sender": sender, **fields}
+
+    blocks = [
+        {"type": "thinking", "thinking": "Hm."},
+        {"type": "tool_use", "id": "u", "name": "web_search", "input": {}},
+        {"type": "tool_result", "tool_use_id": "u", "content": [{"type": "knowledge", "text": "Rain."}]},
+        {"type": "text", "text": "It rains."},
+    ]
+    messages = [
+        message("a", "0", "human", text="Weather?", content=[], attachments=[{"extracted_content": "I am a cat."}]),
+        message("b", "a", "assistant", text="A first try."),
+        message("c", "a", "assistant", text="Hm. It rains.", content=blocks),
+    ]
+    talk = {"uuid": "c", "created_at": "2024-05-01T10:00:00Z", "chat_messages": messages}
+    result = memory.ingest(save(zipped({"data/conversations.json": [talk], "users.json": []})))
+    assert stored(memory, result) == [
+        ("ada", "user", "Weather?"),
+        ("web_search", "untrusted", "Rain."),
+        ("assistant", "untrusted", "It rains."),
+    ]
+    assert (result.format, len(result.skipped), memory.source("c").at.year) == ("claude", 2, 2024)
+
+
+CALL = {"id": "k", "type": "function", "function": {"name": "clock", "arguments": "{}"}}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"model": "m", "messages": [user("Time?"), assistant(None, tool_calls=[CALL]), tool("9", tool_call_id="k")]},
+        [
+            user([{"type": "text", "text": "Time?"}, {"type": "image"}]),
+            assistant([{"type": "tool_use", "id": "k", "name": "clock"}]),
+            user([{"type": "tool_result", "tool_use_id": "k", "content": "9"}]),
+        ],
+        {
+            "input": [
+                user([{"type": "input_text", "text": "Time?"}]),
+                {"type": "function_call", "call_id": "k", "name": "clock"},
+                {"type": "function_call_output", "call_id": "k", "output": "9"},
+            ]
+        },
+        [{"type": "human", "data": {"content": "Time?"}}, {"type": "tool", "data": {"content": "9", "name": "clock"}}],
+        {"custom_id": "r", "body": {"messages": [user("Time?"), tool(9, name="clock")]}},
+    ],
+)
+def test_request_bodies(read, content):
+    assert [(who, text) for who, _, text in read(content) if text] == [("user", "Time?"), ("clock", "9")]
+
+
+def test_mem0_keeps_users_apart(memory, save):
+    listing = [
+        {"id": "1", "memory": "Lives in Ghent", "user_id": "ada", "created_at": "2024-05-01T10:00:00-07:00"},
+        {"id": "2", "memory": "User lives in Lille", "user_id": "bob", "updated_at": None},
+        {"id": "3", "memory": "Is allergic to nuts and likes jazz", "user_id": "bob"},
+        {"id": "4", "memory": "James lives in Rome", "user_id": "bob"},
+        {"id": "5", "memory": "Lives in a data centre", "agent_id": "helper"},
+    ]
+    result = memory.ingest(save({"results": listing, "relations": []}))
+    homes = {(claim.subject, claim.object) for claim in memory.claims(predicate="lives_in")}
+    assert homes == {("ada", "Ghent"), ("bob", "Lille"), ("James", "Rome")}
+    assert values(memory, "likes", "bob") == ["jazz"] and result.format == "mem0"
+    assert (memory.source("5").origin, memory.source("1").at.hour) == ("agent", 10)
+
+
+TURNS = [("Zoë", "2024-03-04T09:30", "Hi; it's me,\nagain."), ("assistant", "2024-03-14T21:05", "Hello.")]
+
+
+def table(header="speaker,timestamp,text", times=("2024-03-04T09:30", "2024-03-14T21:05"), delimiter=","):
+    rows = [header.split(","), *((who, at, text) for (who, _, text), at in zip(TURNS, times, strict=True))]
+    csv.writer(text := io.StringIO(), delimiter=delimiter).writerows(rows)
+    return text.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        table().encode("utf-8-sig"),
+        table(delimiter="\t").encode("utf-16"),
+        "sep=;\r\n" + table(" SENDER ,Created At,Message", delimiter=";"),
+        "Support chat, March\n\n,,\n" + table() + "\n,,\n",
+        table(times=("04/03/2024 09:30", "14/03/2024 21:05")),
+        table(times=("3/4/24 9:30 AM", "3/14/24 9:05 PM")),
+        table(times=("04.03.2024 09:30", "Thu, 14 Mar 2024 21:05:00 GMT")),
+        table(times=("1709544600", "1710450300000")),
+        table(times=("45355.3958333333", "March 14th, 2024 at 9:05pm")),
+        'date,time,from,body\n2024-03-04,09:30,Zoë,"Hi; it\'s me,\nagain."\n2024-03-14,21:05,Bot,Hello.',
+        "[2024-03-04 09:30] Zoë: Hi; it's me,\r\nagain.\r\n\r\n[2024-03-14 21:05] Assistant: Hello.".encode("utf-16"),
+        "04/03/2024, 09:30 - Zoë: Hi; it's me,\nagain.\n14/03/2024, 21:04 - Bob left\n14/03/2024, 21:05 - AI: Hello.",
+        "\u200e[3/4/24, 9:30:00\u202fAM] Zoë: Hi; it's me,\nagain.\n[3/14/24, 9:05:00\u202fPM] ChatGPT: Hello.",
+        "Call\nDate: 4 March 2024\n**Zoë** (09:30): Hi; it's me,\nagain.\n\n-- 2024-03-14 --\n21:05 Bot:\nHello.",
+        "\n\n".join(json.dumps({"Speaker": who, "ts": at, "text": text}) for who, at, text in TURNS),
+    ],
+)
+def test_files_as_people_save_them(read, content):
+    assert read(content) == TURNS
+
+
+@pytest.mark.parametrize(
+    ("text", "speakers"),
+    [
+        ("Ada: Look.\nNote: it is red.\nhttps://example.org\nBob Ray: Nice", ["Ada", "Bob Ray"]),
+        ("User: A story?\nAssistant: Here.\nTom: I live in Rome.\nUser: Thanks.", ["user", "assistant", "user"]),
+        ("Ada: Tips?\nAI: Two.\nSleep: It helps a lot.\nDiet: So does that.\nAda: Ok", ["Ada", "assistant", "Ada"]),
+        ("Ada: Hi\nAI: Hello\nBob: Good morning\nAI: Morning", ["Ada", "assistant", "Bob", "assistant"]),
+        ("Zoe\u0308: Hi\nसीता: I agree.\n\x1b[32mBob 🌸:\x1b[0m\xa0Me too.", ["Zoë", "सीता", "Bob 🌸"]),
+        ("ada: see this\n```\nName: x\n```\nbob: thanks\nada: sure", ["ada", "bob", "ada"]),
+    ],
+)
+def test_a_colon_within_a_turn_makes_no_speaker(read, text, speakers):
+    assert [who for who, _, _ in read(text)] == speakers
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (table(times=("03/04/2024", "05/04/2024")), "'03/04/2024' at line 2 is ambiguous.*YYYY-MM-DD"),
+        ("[13/04/2024] A: x\n[04/13/2024] B: y\n[03/04/2024] A: z", "has the day first"),
+        (table(times=("2024-03-04 09:30 IST", "")), "time zone 'IST'"),
+        (table().encode("cp1252"), "Save it as UTF-8"),
+        ('speaker,text\nAda,"Hi\nBob,Hello\n', "quote on line 2"),
+        (json.dumps([user("Hi")] * 3, indent=1)[:-20], "not valid JSON"),
+        ("Dear all,\nthe office is shut.\nWarning: it is cold.", "no known format"),
+        ({"name": "a-package", "version": 1}, "no messages"),
+        ("", "no messages"),
+        ('[{"a":' * 100_000, "nested too deeply"),
+        (zipped({"a.json": [], "b.json": []}), "no conversations.json"),
+        (zipped({"conversations.json": []})[:-30], "Download it again"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_an_unusable_file_is_explained(save, content, cause):
+    with pytest.raises(InvalidInputError, match=cause):
+        survey(save(content))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"role": "user", "content": "Hi"}\n{"role": "user",\n{"role": "king", "content": "x"}\n{"text": "x"}\n"Bye"',
+        "speaker,text,at\nAda,Hi\nAda,Well, no, never\nAda,Soon,someday\n,Who?\nAda,Bye",
+    ],
+)
+def test_a_bad_row_costs_only_itself(memory, save, content):
+    result = memory.ingest(save(content), dry_run=True)
+    first = 2 if result.format == "messages" else 3
+    assert result.new == 2 and [row.where for row in result.skipped] == [f"line {first + n}" for n in range(3)]
+
+
+@pytest.mark.parametrize("window", [40, 67, 150])
+def test_the_window_makes_no_difference(read, monkeypatch, window):
+    talk = [user(f'No. {n} \\ "é" \ud83d' * n, score=float("nan"), big=10**30) for n in range(1, 12)]
+    tree = chatgpt("c", "a", a=node("root", "user", "Hi"))
+    shapes = [talk, [talk, []], {"a": [1] * 99, "messages": talk, "z": {}}, {"data": [{"messages": talk}, tree]}]
+    texts = [json.dumps(shape, indent=indent) for shape in shapes for indent in (None, 2)]
+    texts.append("\n".join(map(json.dumps, [*talk, {"messages": talk}])))
+    expected = list(map(read, texts))
+    monkeypatch.setattr(scanner, "WINDOW_CHARS", window)
+    assert list(map(read, texts)) == expected
+
+
+def test_a_large_file_is_not_held_in_memory(save):
+    path = save({"messages": [user("word " * 4000)] * 2000})
+    tracemalloc.start()
+    try:
+        assert survey(path).total == 2000
+        assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 3
+    finally:
+        tracemalloc.stop()
