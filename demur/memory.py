@@ -6,6 +6,7 @@ from types import EllipsisType
 from typing import Any, Self
 
 from demur.core.beliefs import ConflictStatus
+from demur.core.ingested import Ingested
 from demur.core.ontology import Ontology
 from demur.core.results import Claim, Conflict, Consolidated, Profile, Recall, Receipt, Source, Why
 from demur.core.scopes import Principal
@@ -148,10 +149,11 @@ class Memory:
         path: str | os.PathLike[str],
         *,
         scope: str | None = None,
+        dry_run: bool = False,
         progress: ingesting.Progress | None = None,
-    ) -> Receipt:
-        """Add the conversations in a file. `progress` is called with the turns done and their total."""
-        return ingesting.ingest(self._session, path, scope, progress)
+    ) -> Ingested:
+        """Add what is new or changed in a chat export. `progress` is called with the messages done and their total."""
+        return ingesting.ingest(self._session, path, scope, dry_run, progress)
 
     def flush(self) -> Receipt:
         """Wait for background extraction, and return what it did for this principal since the last flush."""

@@ -62,9 +62,9 @@ def test_the_locomo_format(demur, tmp_path):
 @pytest.mark.parametrize(
     ("text", "fault"),
     [
-        ('{"role": "user", "content": "Hi"}\n{oops', "line 2 is not valid JSON"),
+        ('[{"role": "user", "content": "Hi"},\n{oops', "line 2 is not valid JSON"),
         ("[]", "no messages"),
-        ('["Hi", {"text": "x"}]', "Message 2"),
+        ('[{"text": "x"}]', "item 1: It does not say who is speaking"),
     ],
 )
 def test_a_faulty_file_is_explained_and_stores_nothing(demur, tmp_path, text, fault):
