@@ -77,6 +77,10 @@ def test_ids_that_are_unique_only_within_a_conversation(memory, load):
     assert memory.source("b/1").text == "I like chess."
 
 
+def test_row_numbers_that_start_again(load):
+    assert load("id,speaker,text\n1,Ada,I like jazz.\n2,Bob,Ok\n1,Ada,I like tea.\n2,Bob,Fine") == (4, 0, 0)
+
+
 def test_a_log_of_requests_repeats_its_history(load):
     history = [user("Hi"), assistant("Hello."), user("yes"), assistant("Good."), user("yes")]
     assert load("\n".join(json.dumps({"messages": history[:end]}) for end in (1, 3, 5))) == (5, 0, 4)

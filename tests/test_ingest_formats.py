@@ -165,6 +165,31 @@ def test_mem0_keeps_users_apart(memory, save):
     assert (memory.source("5").origin, memory.source("1").at.hour) == ("agent", 10)
 
 
+@pytest.mark.parametrize(
+    ("listed", "turn"),
+    [
+        ("Was born in Porto", "I was born in Porto"),
+        ("The user teaches maths. Recently moved to Ghent.", "I teach maths. I recently moved to Ghent."),
+        ("User's dog is Rex", "My dog is Rex"),
+        ("Favorite color is blue", "My favorite color is blue"),
+        ("Has a son who paints and works at Acme", "I have a son who paints and works at Acme"),
+        ("Sally works at Acme", "Sally works at Acme"),
+        ("Trains are late", "Trains are late"),
+    ],
+)
+def test_mem0_memories_are_put_in_the_first_person(read, listed, turn):
+    assert read([{"memory": listed, "user_id": "bob"}]) == [("bob", None, turn)]
+
+
+def test_a_log_of_requests_and_responses(read):
+    log = [{"model": "m", "input": "Hi"}, {"created": 1_709_544_600, "choices": [{"message": assistant("Hello.")}]}]
+    assert read("\n".join(map(json.dumps, log))) == [("user", None, "Hi"), ("assistant", "2024-03-04T09:30", "Hello.")]
+
+
+def test_a_date_that_ends_a_sentence_is_no_heading(read):
+    assert read("Ada: I start on\n2024-03-04\nBob: Good.")[0] == ("Ada", None, "I start on\n2024-03-04")
+
+
 TURNS = [("Zoë", "2024-03-04T09:30", "Hi; it's me,\nagain."), ("assistant", "2024-03-14T21:05", "Hello.")]
 
 

@@ -40,6 +40,8 @@ def _contents(value: object) -> Iterable[Any] | None:
     if isinstance(value, Mapping):
         if "mapping" in value or "chat_messages" in value or "role" in value:
             return None
+        if "model" in value and isinstance(value.get("input"), str):
+            return [value["input"]]
         lists = [value[key] for key in _LISTS if isinstance(value.get(key), list | Iterator)]
         return next(filter(None, lists), lists[0] if lists else None)
     return value if isinstance(value, list | Iterator) else None

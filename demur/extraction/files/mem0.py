@@ -9,14 +9,18 @@ from demur.extraction.files.rows import Row, Talk
 from demur.extraction.messages import read_message
 
 _IRREGULAR = {"is": "am", "has": "have", "does": "do", "goes": "go", "isn't": "am not", "doesn't": "don't"}
-_IRREGULAR_PAST = "was had did went got grew bought sold met left took made ran won wrote began became lost".split()
+_PAST = """
+    adopted attended became began bought completed did finished got graduated grew had joined learned left lived lost
+    made met moved quit ran relocated sold started stopped studied switched took traveled travelled used visited was
+    went won worked wrote
+""".split()
 _VERBS = """
     aim admire adore attend avoid believe build coach collect commute cook dislike drink drive eat enjoy exercise
-    feel find follow hate hold hope intend keep know lead learn like listen live love make manage need own plan
+    feel find focus follow hate hold hope intend keep know lead learn like listen live love make manage need own plan
     play practice practise prefer read rent reside ride run speak spend study suffer support swim take teach think
     train travel try use value visit volunteer want watch wear wish work write
 """.split()
-_ADVERB = r"(?:(?:also|always|never|often|sometimes|still|now|just|no longer|[a-z]{2,}(?<!mi)ly) )*"
+_ADVERBS = "also always currently generally just never no.longer now often previously rarely really recently usually"
 _OWNED = r"""
     (?:favou?rite|preferred|current|first|last|full|best|home|phone)\ [\w ]+?|name|age|birthday|job|occupation|email
     |address|hometown|goal|wife|husband|partner|sister|brother|mother|father|son|daughter|dog|cat|manager|boss
@@ -25,7 +29,7 @@ _STATES = r"(?:allergic to|interested in|married to|based in|afraid of|vegetaria
 
 
 def read(where: str, fields: Mapping[str, Any], found: Mapping[str, Any], at: datetime | None) -> Row:
-    owner, text = found.get("account"), found.get("memory", "")
+    owner, text = found.get("account", found.get("name")), found.get("memory", "")
     agents = "assistant" in (found.get("role"), fields.get("attributed_to")) or (not owner and fields.get("agent_id"))
     name = fields.get("agent_id") if agents else fields.get("actor_id") or owner
     shaped = {
@@ -54,20 +58,19 @@ def _sentence(text: str) -> str:
     if re.match(_STATES, lowered):
         return f"I am {lowered}"
     rest = re.sub(r"^(?:the )?[Uu]ser (?=[a-z])", "", lowered)
-    clause = re.match(rf"({_ADVERB})([a-z'’]+)(.*)", rest, re.DOTALL)
+    clause = re.match(rf"((?:(?:{'|'.join(_ADVERBS.split())}) )*)([a-z'’]+)(.*)", rest, re.DOTALL)
     if clause is None:
         return text
     adverbs, verb, tail = clause.groups()
     # "Plans are off" and "Likes include jazz" open with nouns.
     if re.match(r" (?:is|are|was|were|has|have|include)\b", tail) and verb not in ("does", "doesn't"):
         return text
-    is_past = verb in _IRREGULAR_PAST or (verb.endswith("ed") and re.match(r" (?:to|in|at|from|an?|the)\b", tail))
-    if rest == lowered and _base(verb) is None and not is_past:
+    if rest == lowered and _base(verb) is None and verb not in _PAST:
         return re.sub(r"\bthe [Uu]ser\b|(?<=[a-z] )User\b", "me", text)
     # A verb after "and" shares the subject; one after "who" or "that" does not.
     own, *relative = re.split(r"(?= (?:who|that|which|whose) )", tail, maxsplit=1)
     own = re.sub(r"\b(and |but )([a-z'’]+)(?= )", _joined, own)
-    plain = _base(verb) or re.sub(r"(?<=[^s])s$", "", verb)
+    plain = _base(verb) or re.sub(r"(?<=ss|sh|ch)es$|(?<![sa])s$", "", re.sub(r"(?<=..)ies$", "y", verb))
     return f"I {adverbs}{plain}{own}{''.join(relative)}"
 
 

@@ -114,11 +114,13 @@ def _tidy(value: object) -> object:
 
 
 def _unwrapped(record: object) -> object:
-    """Return the message inside a log's envelope, or inside one of LangChain's stored forms."""
+    """Return the message inside a log's envelope, a chat completion, or one of LangChain's stored forms."""
     if not isinstance(record, Mapping):
         return record
     if "lc" in record and isinstance(record.get("kwargs"), Mapping):
         return record["kwargs"]
+    if isinstance(choices := record.get("choices"), list) and choices and isinstance(choices[0], Mapping):
+        record = {"id": record.get("id"), "created": record.get("created"), "message": choices[0].get("message")}
     for key in ("message", "data"):
         if isinstance(inner := record.get(key), Mapping) and "content" in inner:
             return {**{name: value for name, value in record.items() if name != key}, **inner}

@@ -136,7 +136,7 @@ def read(opener: Opener, calendar: Calendar, prefix: str, speakers: Collection[s
             if opening.time and not calendar.is_clock(opening.time):
                 day = opening.time
             turn = (where, opening, [opening.text], day)
-        elif _is_date(line) and not (turn and (dated or turn[2][-1].endswith(":") or not any(turn[2]))):
+        elif _is_date(line) and not (turn and (dated or _leads_into(turn[2], line))):
             dated = [line]
         elif turn is None:
             if line:
@@ -151,6 +151,11 @@ def read(opener: Opener, calendar: Calendar, prefix: str, speakers: Collection[s
     if turn:
         turn[2].extend(dated)
         yield from attempt(turn[0], rows, *turn[1:])
+
+
+def _leads_into(lines: list[str], date: str) -> bool:
+    """Tell whether a date on a line of its own finishes what was being said."""
+    return date[0].isalnum() and (not any(lines) or re.search(r"[\w:,]$", lines[-1]) is not None)
 
 
 def _is_date(line: str) -> bool:
