@@ -1,5 +1,6 @@
 """A knowledge-graph memory for AI agents that declines to assert what is in dispute."""
 
+from demur.aio import AsyncMemory
 from demur.core.errors import (
     DemurError,
     InvalidInputError,
@@ -20,6 +21,7 @@ from demur.memory import Memory
 
 __all__ = [
     "ME",
+    "AsyncMemory",
     "Claim",
     "Conflict",
     "DemurError",

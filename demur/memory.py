@@ -6,7 +6,10 @@ from functools import wraps
 from types import EllipsisType
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
+from pydantic import BaseModel
+
 from demur.core.beliefs import ConflictStatus
+from demur.core.ingested import Ingested
 from demur.core.listing import Listing
 from demur.core.ontology import Ontology
 from demur.core.results import (
@@ -24,6 +27,7 @@ from demur.core.results import (
     Why,
 )
 from demur.core.scopes import Principal
+from demur.core.summary import Stats
 from demur.core.validity import TimeLike
 from demur.engine import (
     adding,
@@ -51,8 +55,9 @@ from demur.engine.session import Policy, Session
 from demur.engine.terms import Value
 from demur.extraction.base import Extractor
 from demur.graph.location import Location
+from demur.views.tools import Tool, make_tools
 
-Message = str | Mapping[str, Any]
+Message = str | Mapping[str, Any] | BaseModel
 Path = str | os.PathLike[str]
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -208,10 +213,11 @@ class Memory:
         path: str | os.PathLike[str],
         *,
         scope: str | None = None,
+        dry_run: bool = False,
         progress: ingesting.Progress | None = None,
-    ) -> Receipt:
-        """Add the conversations in a file. `progress` is called with the turns done and their total."""
-        return ingesting.ingest(self._session, path, scope, progress)
+    ) -> Ingested:
+        """Add what is new or changed in a chat export. `progress` is called with the messages done and their total."""
+        return ingesting.ingest(self._session, path, scope, dry_run, progress)
 
     def flush(self) -> Receipt:
         """Wait for background extraction, and return what it did for this principal since the last flush."""
@@ -418,6 +424,15 @@ class Memory:
         forgetting.compact(self._session)
 
     # Operating
+
+    def tools(self) -> list[Tool]:
+        """Return functions for a model to call as this principal, each with its JSON schema as `.schema`."""
+        return make_tools(self)
+
+    @_reads
+    def stats(self) -> Stats:
+        """Count what the principal may read."""
+        return reading.stats(self._session)
 
     def audit(self, *, since: TimeLike | None = None, until: TimeLike | None = None) -> Listing[AuditEvent]:
         """List the changes and the refused writes that the principal may see, in the order made."""

@@ -52,12 +52,16 @@ def add(
     with session.vault.turn(intake.scope):
         drafts, skipped = plan(session, messages, intake)
         receipt = store(session, intake.scope, drafts, "add", wait=wait)
-    for reason in (RejectionReason.EXCLUDED_SESSION, RejectionReason.FORGOTTEN):
-        if refused := [rejection.source_id for rejection in skipped.rejected if rejection.reason is reason]:
-            record_refusal(session, intake.scope, "add", reason.value, list(filter(None, refused)))
+    note_left_out(session, intake.scope, "add", skipped)
     if not wait and (sources := [draft.source for draft in drafts if draft.extract]):
         session.handle.background.submit(session.principal, lambda: extract_pending(session, intake.scope, sources))
     return Receipt.combined([receipt, skipped])
+
+
+def note_left_out(session: Session, scope: str, action: str, skipped: Receipt) -> None:
+    for reason in (RejectionReason.EXCLUDED_SESSION, RejectionReason.FORGOTTEN):
+        if refused := [rejection.source_id for rejection in skipped.rejected if rejection.reason is reason]:
+            record_refusal(session, scope, action, reason.value, list(filter(None, refused)))
 
 
 def receive(
@@ -149,7 +153,7 @@ def plan(session: Session, messages: Sequence[Message], intake: Intake) -> tuple
             message = captured[position]
             earlier = ledger.remembered(message.id or "")
             origin = _origin(message, intake, tainted, session.settings.trusted_tools)
-            tainted = message.voice is not Voice.USER and (tainted or origin is Origin.UNTRUSTED)
+            tainted = not _is_personal(message.voice, origin) and (tainted or origin is Origin.UNTRUSTED)
             name = message.id or next(names)
             if not ledger.has_had(name, prints[position]):
                 asked = message.voice is not Voice.ASSISTANT or (intake.origin is not None and not _has_user(captured))
@@ -214,7 +218,7 @@ def _speaker(session: Session, message: Message, intake: Intake) -> str:
 def _origin(message: Message, intake: Intake, tainted: bool, trusted_tools: Collection[str]) -> Origin:
     """Take the origin from the role or the caller, never from the text."""
     if message.voice is Voice.USER:
-        return intake.origin or Origin.USER
+        return Origin.UNTRUSTED if tainted and intake.origin is Origin.AGENT else intake.origin or Origin.USER
     own = Origin.UNTRUSTED if message.voice is Voice.TOOL or tainted else Origin.AGENT
     if message.voice is Voice.TOOL and message.name in trusted_tools:
         own = Origin.SYSTEM
@@ -225,6 +229,11 @@ def _origin(message: Message, intake: Intake, tainted: bool, trusted_tools: Coll
     return intake.origin if vouched else min(own, intake.origin, key=_TRUST.index)
 
 
+def _is_personal(voice: Voice | None, origin: Origin) -> bool:
+    """Only a person's own message ends a taint: not one that a model wrote in their name."""
+    return voice is Voice.USER and origin in (Origin.USER, Origin.SYSTEM)
+
+
 def _tainted(session: Session, ledger: Ledger, previous: str | None, intake: Intake) -> bool:
     """Tell whether the assistant has read something untrusted since the user last spoke, in any of their scopes."""
     key = (intake.thread, session.principal.author)
@@ -233,9 +242,10 @@ def _tainted(session: Session, ledger: Ledger, previous: str | None, intake: Int
     for other, source in [(ledger, previous), *((other, other.last_turn.get(key)) for other in others)]:
         while source in other.sources:
             turns.append(revision := other.sources[source][0])
-            source = None if revision.voice is Voice.USER or revision.origin is Origin.UNTRUSTED else revision.follows
+            decisive = _is_personal(revision.voice, revision.origin) or revision.origin is Origin.UNTRUSTED
+            source = None if decisive else revision.follows
     for revision in sorted(turns, key=lambda revision: (revision.recorded_at, revision.seq), reverse=True):
-        if revision.voice is Voice.USER:
+        if _is_personal(revision.voice, revision.origin):
             return False
         if revision.origin is Origin.UNTRUSTED and revision.voice is not Voice.FACT:
             return True

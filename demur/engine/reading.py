@@ -1,5 +1,6 @@
 """claims(), conflicts(), history() and why()."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -9,6 +10,7 @@ from demur.core.errors import choice
 from demur.core.limits import MAX_NAME_CHARS
 from demur.core.listing import Listing
 from demur.core.results import Claim, Conflict, DecisionNote, Why
+from demur.core.summary import Stats
 from demur.core.text import required
 from demur.core.validity import Window, optional_time
 from demur.engine.present import Presenter, at_present
@@ -103,4 +105,20 @@ def why(session: Session, claim_id: object) -> Why:
                 )
                 for decision in outlook.decisions_on([*belief.assertions, *belief.retired])
             ],
+        )
+
+
+def stats(session: Session) -> Stats:
+    with session.reading() as reader:
+        now, outlooks = at_present(reader.now), reader.outlooks
+        ledgers = [ledger for outlook in outlooks for ledger in outlook.ledgers if ledger.records]
+        latest = (revisions[-1] for ledger in ledgers for revisions in ledger.sources.values())
+        return Stats(
+            embedder=session.vault.embedder,
+            scopes=len(ledgers),
+            sources=sum(not revision.removed and not revision.forgotten for revision in latest),
+            awaiting_extraction=sum(len(ledger.pending) for ledger in ledgers),
+            claims=Counter(weigh(belief, o, now).status.value for o in outlooks for belief in o.everything()),
+            conflicts=Counter(dispute.status.value for outlook in outlooks for dispute in outlook.all_disputes()),
+            tombstones=sum(len(ledger.tombstones) for ledger in ledgers),
         )

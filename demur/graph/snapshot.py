@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from demur.core.change import Change
@@ -34,7 +34,7 @@ class Snapshot(TableStore):
             place = Path(tempfile.mkdtemp(prefix="demur-"))
             try:
                 with folder.paused() if os.access(folder.path, os.W_OK) else nullcontext():
-                    mark = folder.erasure_mark()
+                    mark, stamp = folder.erasure_mark(), self._stamp_now()
                     self._copy_files(place)
                 self._attach(_open_copy(folder.engine, place / folder.database.name), folder.path)
             finally:
@@ -42,10 +42,18 @@ class Snapshot(TableStore):
                 shutil.rmtree(place, ignore_errors=True)
         except (OSError, subprocess.CalledProcessError) as error:
             raise StoreError(f"Cannot take a snapshot of {folder.path}: {error}") from error
-        self._mark, self._place = mark, place
+        self._mark, self._stamp, self._place = mark, stamp, place
+
+    def _files(self) -> list[Path]:
+        return sorted(f for f in self._folder.path.glob(f"{self._folder.database.name}*") if ".new" not in f.name)
+
+    def _stamp_now(self) -> object:
+        with suppress(FileNotFoundError):  # a checkpoint has just removed the log
+            return [(found.st_ino, found.st_size, found.st_mtime_ns) for found in map(Path.stat, self._files())]
+        return None
 
     def _copy_files(self, place: Path) -> None:
-        files = [file for file in self._folder.path.glob(f"{self._folder.database.name}*") if ".new" not in file.name]
+        files = self._files()
         if self._folder.path in embedded.held:
             # Closing any descriptor of the file would cost this process the engine's own lock on it.
             subprocess.run([sys.executable, "-I", "-S", "-c", _COPY, place, *files], check=True, capture_output=True)
@@ -58,6 +66,8 @@ class Snapshot(TableStore):
         return self.refresh() if self._folder.erasure_mark() != self._mark else []
 
     def refresh(self) -> list[str]:
+        if (self._stamp, self._mark) == (self._stamp_now(), self._folder.erasure_mark()):
+            return []
         database, place, positions, header = self._database, self._place, self.positions, self.header
         self._take()
         database.close()

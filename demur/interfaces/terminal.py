@@ -4,7 +4,7 @@ import re
 
 import click
 
-from demur import Claim, Hit, Recall
+from demur import Claim, Conflict, Evidence, Hit, Recall
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -46,3 +46,20 @@ def recall_lines(result: Recall) -> list[str]:
         for item in result.withheld
     ]
     return [*lines, *map(hit_line, result.hits)] or ["Nothing is known about that."]
+
+
+def claim_line(claim: Claim) -> str:
+    notes = dict.fromkeys(filter(None, [claim.status.value, interval(claim), *claim.labels]))
+    return f"{dim(claim.id)}  {plain(claim.text)} {dim('(' + '; '.join(notes) + ')')}"
+
+
+def evidence_line(said: Evidence) -> str:
+    return plain(f'"{said.quote}" {said.speaker}, {said.at:%Y-%m-%d} [{said.source_id}, revision {said.revision}]')
+
+
+def conflict_lines(conflict: Conflict) -> list[str]:
+    status = click.style(conflict.status.value, fg=None if conflict.resolution else "yellow")
+    return [
+        f"{dim(conflict.id)}  {status}: {plain(conflict.question)}",
+        *(f"  {claim_line(c)}" for c in conflict.claims),
+    ]

@@ -5,12 +5,12 @@ from typing import Any
 import click
 
 import demur
-from demur import DemurError, Memory
+from demur import DemurError, InvalidInputError, NotFoundError, PermissionDeniedError
 from demur.interfaces import demo as story
-from demur.interfaces import review as reviewing
-from demur.interfaces.cli.ingest import ingest
-from demur.interfaces.cli.options import json_option, print_json, with_memory
-from demur.interfaces.terminal import plain, recall_lines
+from demur.interfaces.cli import cypher, ingest, operating, reading, serving, writing
+from demur.interfaces.terminal import plain
+
+_EXIT_CODES = {InvalidInputError: 2, NotFoundError: 3, PermissionDeniedError: 4}
 
 
 class _Commands(click.Group):
@@ -18,7 +18,8 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except DemurError as error:
-            raise click.ClickException(plain(str(error))) from error
+            click.echo(f"Error: {plain(str(error))}", err=True)
+            ctx.exit(next((code for kind, code in _EXIT_CODES.items() if isinstance(error, kind)), 1))
 
 
 @click.group(cls=_Commands)
@@ -39,28 +40,7 @@ def demo() -> None:
     story.play()
 
 
-main.add_command(ingest)
-
-
-@main.command()
-@click.argument("query")
-@click.option("--mode", default="strict", show_default=True, help="strict, current, historical or associative.")
-@click.option("--valid-at", help="Ask what was true at this time.")
-@click.option("--known-at", help="Ask what was known at this time.")
-@click.option("--limit", default=10, show_default=True, help="The most hits to show.")
-@json_option
-@with_memory()
-def recall(memory: Memory, query: str, as_json: bool, **options: Any) -> None:
-    """Show the claims and passages that bear on QUERY, with their sources."""
-    result = memory.recall(query, **options)
-    if as_json:
-        print_json(result)
-    else:
-        click.echo("\n".join(recall_lines(result)))
-
-
-@main.command()
-@with_memory()
-def review(memory: Memory) -> None:
-    """Decide on conflicts and quarantined claims, with one key each."""
-    reviewing.review(memory)
+for _module in (cypher, ingest, operating, reading, serving, writing):
+    for _command in vars(_module).values():
+        if isinstance(_command, click.Command):
+            main.add_command(_command)

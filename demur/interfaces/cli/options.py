@@ -1,8 +1,9 @@
-"""What the commands share: the options that name a store and a principal, and JSON output."""
+"""What the commands share: the options that name a store and a principal, and their output."""
 
 import getpass
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -15,35 +16,100 @@ from demur import Memory, StoreError
 Command = Callable[..., None]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+valid_at_option = click.option("--valid-at", help="Ask what was true at this time.")
+known_at_option = click.option("--known-at", help="Ask what was known at this time.")
+mode_option = click.option(
+    "--mode", default="strict", show_default=True, help="strict, current, historical or associative."
+)
 
 
 def print_json(result: Any) -> None:
-    click.echo(json.dumps(to_jsonable_python(result), indent=2))
+    click.echo(json.dumps(to_jsonable_python(result, fallback=str, inf_nan_mode="strings"), indent=2))
 
 
-def with_memory(*, creates: bool = False) -> Callable[[Command], Command]:
-    """Give a command the options that name a store and a principal, and open it."""
+def report(result: Any, as_json: bool, lines: Iterable[str], otherwise: str = "") -> None:
+    if as_json:
+        print_json(result)
+    else:
+        click.echo("\n".join(lines) or otherwise)
 
-    def decorate(command: Command) -> Command:
-        @click.option(
+
+@dataclass(frozen=True)
+class Target:
+    """A store and a principal, as the options name them."""
+
+    store: str
+    settings: dict[str, Any]
+    principal: dict[str, Any]
+
+    @property
+    def is_folder(self) -> bool:
+        return "://" not in self.store
+
+    @property
+    def is_missing(self) -> bool:
+        return self.is_folder and not Path(self.store).expanduser().exists()
+
+    def open(self, read_only: bool) -> Memory:
+        return Memory(self.store, read_only=read_only, **self.settings, **self.principal)
+
+
+def with_target(*, creates: bool = False, role: str = "member") -> Callable[[Command], Command]:
+    options = [
+        click.option(
             "--store",
-            type=Path,
             default="memory.demur",
             envvar="DEMUR_STORE",
             show_default=True,
-            help="The store's folder.",
-        )
-        @click.option("--user", envvar="DEMUR_USER", help="Who is calling.  [default: your login name]")
-        @click.option("--workspace", help="The workspace that the user belongs to.")
-        @click.option("--role", default="member", show_default=True, help="guest, member, reviewer, auditor or owner.")
+            show_envvar=True,
+            help="The store's folder, or a postgresql:// URL.",
+        ),
+        click.option("--tenant", envvar="DEMUR_TENANT", show_envvar=True, help="The tenant, in PostgreSQL."),
+        click.option("--user", envvar="DEMUR_USER", show_envvar=True, help="Who is calling; by default, your login."),
+        click.option("--agent", help="The agent whose scope is read too."),
+        click.option("--session", help="The conversation."),
+        click.option("--workspace", help="The workspace that the user belongs to."),
+        click.option("--role", default=role, show_default=True, help="guest, member, reviewer, auditor or owner."),
+    ]
+    if creates:
+        options += [
+            click.option("--engine", help="What keeps a new folder: kuzu or ladybug."),
+            click.option("--extractor", help="A litellm model to extract with, in place of the local parser."),
+        ]
+
+    def decorate(command: Command) -> Command:
         @wraps(command)
-        def run(store: Path, user: str | None, workspace: str | None, role: str, **arguments: Any) -> None:
-            if not creates and not store.exists():
+        def run(store: str, **arguments: Any) -> None:
+            settings = {name: arguments.pop(name, None) for name in ("tenant", "engine", "extractor")}
+            principal = {name: arguments.pop(name) for name in ("user", "agent", "session", "workspace", "role")}
+            if principal["user"] is None:
+                principal["user"] = getpass.getuser()
+            target = Target(store, settings, principal)
+            if target.is_missing and not creates:
                 raise StoreError(f"There is no store at {store}. Name one with --store, or run `demur ingest`.")
-            name = getpass.getuser() if user is None else user
-            # A dry run on a store that does not exist yet must not make one.
-            place = None if arguments.get("dry_run") and not store.exists() else store
-            with Memory(place, user=name, workspace=workspace, role=role) as memory:
+            command(target, **arguments)
+
+        decorated: Command = run
+        for option in reversed(options):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate
+
+
+def with_memory(*, writes: bool = False, creates: bool = False, role: str = "member") -> Callable[[Command], Command]:
+    """Open the store for a command. One that only reads takes a snapshot, and so works beside a writer."""
+
+    def decorate(command: Command) -> Command:
+        @with_target(creates=creates, role=role)
+        @wraps(command)
+        def run(target: Target, **arguments: Any) -> None:
+            previews = bool(arguments.get("dry_run"))
+            if previews and target.is_missing:  # a dry run must not make the store
+                opened = Memory(**target.principal)
+            else:
+                opened = target.open(previews or not (writes or creates or arguments.get("repair")))
+            with opened as memory:
                 command(memory, **arguments)
 
         return run

@@ -1,0 +1,83 @@
+"""AsyncMemory: Memory's own methods, each run in a worker thread."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from demur.memory import Memory
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _threaded(
+    method: Callable[Concatenate[Memory, P], T],
+) -> Callable[Concatenate["AsyncMemory", P], Coroutine[Any, Any, T]]:
+    @wraps(method)
+    async def call(self: "AsyncMemory", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await asyncio.to_thread(method, self.sync, *args, **kwargs)
+
+    return call
+
+
+class AsyncMemory:
+    """Wraps a Memory, which stays usable as `sync`. A cancelled call still runs to its end, whole."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.sync = memory
+
+    @classmethod
+    async def open(cls, *args: Any, **kwargs: Any) -> Self:
+        """Open a store with Memory's arguments."""
+        return cls(await asyncio.to_thread(Memory, *args, **kwargs))
+
+    def view(self, **principal: Any) -> Self:
+        return type(self)(self.sync.view(**principal))
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    add = _threaded(Memory.add)
+    approve = _threaded(Memory.approve)
+    audit = _threaded(Memory.audit)
+    backup = _threaded(Memory.backup)
+    claims = _threaded(Memory.claims)
+    close = _threaded(Memory.close)
+    compact = _threaded(Memory.compact)
+    confirm = _threaded(Memory.confirm)
+    conflicts = _threaded(Memory.conflicts)
+    consolidate = _threaded(Memory.consolidate)
+    correct = _threaded(Memory.correct)
+    cypher = _threaded(Memory.cypher)
+    dismiss = _threaded(Memory.dismiss)
+    doctor = _threaded(Memory.doctor)
+    edit = _threaded(Memory.edit)
+    export = _threaded(Memory.export)
+    flush = _threaded(Memory.flush)
+    forget = _threaded(Memory.forget)
+    history = _threaded(Memory.history)
+    ingest = _threaded(Memory.ingest)
+    lift = _threaded(Memory.lift)
+    mark = _threaded(Memory.mark)
+    merge_entities = _threaded(Memory.merge_entities)
+    profile = _threaded(Memory.profile)
+    recall = _threaded(Memory.recall)
+    reembed = _threaded(Memory.reembed)
+    refresh = _threaded(Memory.refresh)
+    remember = _threaded(Memory.remember)
+    remove = _threaded(Memory.remove)
+    reopen = _threaded(Memory.reopen)
+    resolve = _threaded(Memory.resolve)
+    resolve_all = _threaded(Memory.resolve_all)
+    restore = _threaded(Memory.restore)
+    retract = _threaded(Memory.retract)
+    retry_failed = _threaded(Memory.retry_failed)
+    source = _threaded(Memory.source)
+    stats = _threaded(Memory.stats)
+    tombstones = _threaded(Memory.tombstones)
+    unmerge_entities = _threaded(Memory.unmerge_entities)
+    why = _threaded(Memory.why)

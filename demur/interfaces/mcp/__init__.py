@@ -1,0 +1,1 @@
+"""`demur mcp`: the tools, served over the Model Context Protocol."""

@@ -1,0 +1,1 @@
+"""What people and tools see of a memory: graphs, the explorer and notebook widgets."""

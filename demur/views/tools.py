@@ -1,0 +1,103 @@
+"""The functions that a model may call. None of them names a principal, decides, or speaks as a person."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Annotated, Any, Protocol, cast
+
+from pydantic import Field, TypeAdapter, ValidationError, validate_call
+
+from demur.core.errors import DemurError
+from demur.core.results import Claim, Conflict, Recall, Receipt, Why
+
+Json = dict[str, Any]
+
+
+class Tool(Protocol):
+    """A plain function. It returns a JSON object, which has the key "error" if the call was refused."""
+
+    __name__: str
+    schema: Json  # its "name", "description" and "parameters"
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Json: ...
+
+
+class Remembers(Protocol):
+    def add(self, content: str, *, origin: str) -> Receipt: ...
+
+    def recall(self, query: str, *, mode: str, valid_at: str | None, limit: int) -> Recall: ...
+
+    def conflicts(self, status: str) -> Sequence[Conflict]: ...
+
+    def why(self, claim_id: str) -> Why: ...
+
+
+def _claim(claim: Claim) -> Json:
+    return {"id": claim.id, "text": claim.text, "status": claim.status.value, "origin": claim.origin.value}
+
+
+def _conflict(conflict: Conflict) -> Json:
+    shown = {"id": conflict.id, "status": conflict.status.value, "question": conflict.question}
+    return shown | {"claims": list(map(_claim, conflict.claims))}
+
+
+def make_tools(memory: Remembers) -> list[Tool]:
+    def add_memory(
+        text: Annotated[str, Field(description='Plain sentences. Write "I" or the name of the user for the user.')],
+    ) -> Json:
+        """Store facts for later conversations. They count as your word, and never overrule what a person said."""
+        receipt = memory.add(text, origin="agent")
+        return {
+            "stored": bool(receipt.sources),
+            "claims": list(map(_claim, receipt.claims)),
+            "conflicts": list(map(_conflict, receipt.conflicts)),
+            "rejected": [rejection.reason.value for rejection in receipt.rejected],
+        }
+
+    def recall_memory(
+        query: Annotated[str, Field(description='A question in plain words. "I" is the user.')],
+        valid_at: Annotated[str | None, Field(description="An ISO date, to ask what was true then.")] = None,
+        include_past: Annotated[bool, Field(description="Also give ended and disputed facts, labelled.")] = False,
+        limit: Annotated[int, Field(ge=1, le=50, description="The most results to give.")] = 10,
+    ) -> Json:
+        """Look something up in memory. If a fact is withheld as disputed, ask the user its question: do not guess."""
+        result = memory.recall(query, mode="historical" if include_past else "strict", valid_at=valid_at, limit=limit)
+        return {
+            "context": result.context,
+            "claims": [_claim(hit.claim) for hit in result.hits if hit.claim],
+            "withheld": [{"conflict_id": item.conflict_id, "question": item.question} for item in result.withheld],
+        }
+
+    def list_conflicts() -> Json:
+        """List the facts that are in dispute, each with the question that would settle it."""
+        return {
+            "conflicts": [_conflict(found) for status in ("open", "suspected") for found in memory.conflicts(status)]
+        }
+
+    def explain_claim(claim_id: Annotated[str, Field(description="The id of a claim.")]) -> Json:
+        """Show who said a fact, in what words and when, and what has been decided about it."""
+        why = memory.why(claim_id)
+        shown = why.model_dump(mode="json", include={"evidence", "ended_by", "decisions"})
+        return {"claim": _claim(why.claim), **shown, "conflicts": list(map(_conflict, why.conflicts))}
+
+    functions: list[Callable[..., Json]] = [add_memory, recall_memory, list_conflicts, explain_claim]
+    return list(map(_as_tool, functions))
+
+
+def _as_tool(function: Callable[..., Json]) -> Tool:
+    checked = validate_call(function)
+
+    @wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Json:
+        # A model's mistake goes back to the model, and does not end the loop.
+        try:
+            return checked(*args, **kwargs)
+        except ValidationError as error:
+            return {"error": "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())}
+        except DemurError as error:
+            return {"error": str(error)}
+
+    tool = cast(Tool, call)
+    parameters = TypeAdapter(cast(Any, function)).json_schema()
+    tool.schema = {"name": function.__name__, "description": inspect.getdoc(function), "parameters": parameters}
+    return tool
