@@ -17,7 +17,7 @@ from demur.core.text import CHUNK_CHARS, terms
 from demur.core.validity import DAY
 from demur.engine.excerpts import Excerpt, Pair, adjudicated, counts, file_conflict
 from demur.engine.write import Write
-from demur.extraction.polarity import marks_revision, polarity
+from demur.extraction.polarity import Polarity, marks_revision, polarity
 from demur.models.cross_encoders import infer
 
 LOOKBACK_TURNS = 12
@@ -27,8 +27,7 @@ Denial = tuple[Pair, frozenset[str]]  # two sentences, and the words on which th
 
 
 def open_denials(write: Write, revisions: Sequence[Revision]) -> None:
-    found = [denial for revision in revisions for denial in _denials(write.ledger, revision)]
-    found = [denial for denial in found if _is_unsettled(write, denial)]
+    found = [denial for denial in _denials(write.ledger, revisions) if _is_unsettled(write, denial)]
     with suppress(ModelError):  # without the model, mere words withhold nothing
         verdicts = infer([(old.text, new.text) for (old, new), _ in found])
         for denial, verdict in zip(found, verdicts, strict=True):
@@ -37,24 +36,33 @@ def open_denials(write: Write, revisions: Sequence[Revision]) -> None:
                 file_conflict(write, (old, new), (_about(write, old, shared), _about(write, new, shared)), firm=True)
 
 
-def _sentences(revision: Revision) -> list[Excerpt]:
-    """Pasted documents are no talk, and say many things on both sides."""
-    is_talk = revision.voice is Voice.USER and len(revision.text) <= CHUNK_CHARS
-    return Excerpt(revision, (0, len(revision.text))).sentences() if is_talk else []
+def _denials(ledger: Ledger, revisions: Sequence[Revision]) -> Iterator[Denial]:
+    read: dict[int, list[tuple[Excerpt, Polarity]]] = {}
 
+    def sentences(turn: Revision) -> list[tuple[Excerpt, Polarity]]:
+        if turn.seq not in read:
+            # Pasted documents are no talk, and say many things on both sides.
+            is_talk = turn.voice is Voice.USER and len(turn.text) <= CHUNK_CHARS
+            excerpts = Excerpt(turn, (0, len(turn.text))).sentences() if is_talk else []
+            read[turn.seq] = [(excerpt, said) for excerpt in excerpts if any(said := polarity(excerpt.text))]
+        return read[turn.seq]
 
-def _denials(ledger: Ledger, revision: Revision) -> Iterator[Denial]:
-    later = [(new, polarity(new.text)) for new in _sentences(revision) if not marks_revision(new.text)]
-    source = revision.follows
-    for _ in range(LOOKBACK_TURNS if later else 0):
-        if source not in ledger.sources:
-            return
-        earlier = ledger.sources[source][-1]
-        source = earlier.follows
-        if earlier.speaker == revision.speaker and abs((revision.at - earlier.at).total_seconds()) < DAY:
-            for old, (new, said) in product(_sentences(earlier), later):
-                if shared := polarity(old.text).opposes(said):
+    for revision in revisions:
+        for earlier in _lookback(ledger, revision) if sentences(revision) else ():
+            for (old, before), (new, after) in product(sentences(earlier), sentences(revision)):
+                if (shared := before.opposes(after)) and not marks_revision(new.text):
                     yield (old, new), shared
+
+
+def _lookback(ledger: Ledger, revision: Revision) -> Iterator[Revision]:
+    earlier = revision
+    for _ in range(LOOKBACK_TURNS):
+        if earlier.follows not in ledger.sources:
+            return
+        earlier = ledger.sources[earlier.follows][-1]
+        if earlier.speaker == revision.speaker and abs((revision.at - earlier.at).total_seconds()) < DAY:
+            if earlier.source != revision.source:
+                yield earlier
 
 
 def _is_unsettled(write: Write, denial: Denial) -> bool:

@@ -9,6 +9,8 @@ from demur.graph.database import Database
 from demur.graph.schema import EDGES, NODES
 
 _ROWS_PER_STATEMENT = 1_000
+_FEWEST_FOR_A_SCAN = 40
+_ROWS_PER_LOOKUP = 300  # that a scan gets through in the time of one statement by primary key
 
 _ENTITY = "MATCH (e:Entity {id: $id}) RETURN e.validFrom, e.validUntil"
 _EXTENT = """
@@ -39,8 +41,6 @@ def delete(database: Database, table: str, ids: Iterable[str]) -> None:
 
 
 def link(database: Database, edges: Iterable[Edge], *, remove: bool = False) -> None:
-    # One statement per edge: matching both ends under UNWIND scans the tables, and a ROLLBACK keeps the
-    # edges that COPY loaded.
     for edge in edges:
         source, target, columns = EDGES[edge.table]
         ends = f"(a:{source} {{id: $source}})", f"(b:{target} {{id: $target}})"
@@ -50,6 +50,28 @@ def link(database: Database, edges: Iterable[Edge], *, remove: bool = False) -> 
         else:
             statement = f"MATCH {ends[0]}, {ends[1]} CREATE (a)-[:{pattern}]->(b)"
         database.run(statement, {"source": edge.source, "target": edge.target, **dict(edge.properties)})
+
+
+def _link_all(database: Database, edges: Sequence[Edge]) -> None:
+    """Matching under UNWIND scans both tables, which pays only for many edges. A ROLLBACK would not undo COPY."""
+    by_table: dict[str, list[Edge]] = {}
+    for edge in edges:
+        by_table.setdefault(edge.table, []).append(edge)
+    for table, batch in by_table.items():
+        source, target, columns = EDGES[table]
+        if len(batch) < _FEWEST_FOR_A_SCAN or len(batch) * _ROWS_PER_LOOKUP < _count(database, source, target):
+            link(database, batch)
+            continue
+        values = f" {{{', '.join(f'{name}: r.{name}' for name in columns)}}}" if columns else ""
+        database.run(
+            f"UNWIND $rows AS r WITH r, r.source AS s, r.target AS t MATCH (a:{source} {{id: s}}) "
+            f"WITH a, r, t MATCH (b:{target} {{id: t}}) CREATE (a)-[:{table}{values}]->(b)",
+            {"rows": [{"source": edge.source, "target": edge.target, **dict(edge.properties)} for edge in batch]},
+        )
+
+
+def _count(database: Database, *tables: str) -> int:
+    return sum(database.run(f"MATCH (n:{table}) RETURN count(*)")[0][0] for table in tables)
 
 
 def write_change(database: Database, change: Change) -> None:
@@ -76,7 +98,7 @@ def _write_graph(database: Database, delta: GraphDelta, record_edges: Sequence[E
         for row in updated.values():
             update(database, table, row)
     insert(database, "Entity", [row for row in delta.widened.values() if not _widen(database, row)])
-    link(database, [*record_edges, *delta.linked])
+    _link_all(database, [*record_edges, *delta.linked])
     for entity in delta.narrowed:
         _narrow(database, entity)
 
