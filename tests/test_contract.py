@@ -208,3 +208,9 @@ def test_threads_share_a_memory_beside_a_reader(opened):
         assert all(claim.scope_key == f"user:{claim.subject}" for claim in reader.claims())
     reader.refresh()
     assert not errors and len(reader.claims()) == 33 and memory.doctor() == []
+
+
+def test_cypher_works_on_it(opened):
+    memory = opened()
+    memory.add("I like jazz.")
+    assert memory.cypher("MATCH ()-[:BELIEVES]->(o) RETURN o.name AS name") == [{"name": "jazz"}]

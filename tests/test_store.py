@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import kuzu
 import pytest
@@ -133,3 +134,19 @@ def test_idle_scopes_leave_memory_and_come_back(memory, monkeypatch):
     monkeypatch.setattr(vault, "IDLE_SECONDS", 0)
     ravi.recall("jazz")
     assert "user:ada" not in resident and values(memory) == ["jazz"]
+
+
+def test_a_store_moves_to_ladybug_and_remembers_its_engine(tmp_path):
+    def demur(*arguments):
+        command = [Path(sys.executable).with_name("demur"), *arguments, "--store", tmp_path / "new", "--user", "ada"]
+        return subprocess.check_output(command, text=True)
+
+    with Memory(tmp_path / "old", user="ada", role="owner") as memory:
+        memory.add("I like jazz.")
+        memory.export(tmp_path / "all.jsonl")
+    demur("import", tmp_path / "all.jsonl", "--engine", "ladybug")
+    assert "jazz" in demur("claims")
+    with pytest.raises(StoreError, match="kept by ladybug, not kuzu"):
+        Memory(tmp_path / "new", user="ada", engine="kuzu")
+    with pytest.raises(StoreError, match="cannot run beside"):
+        Memory(tmp_path / "new", user="ada")

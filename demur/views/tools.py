@@ -9,6 +9,7 @@ from pydantic import Field, TypeAdapter, ValidationError, validate_call
 
 from demur.core.errors import DemurError
 from demur.core.results import Claim, Conflict, Recall, Receipt, Why
+from demur.extraction.first_person import first_person
 
 Json = dict[str, Any]
 
@@ -46,7 +47,7 @@ def make_tools(memory: Remembers) -> list[Tool]:
         text: Annotated[str, Field(description='Plain sentences. Write "I" or the name of the user for the user.')],
     ) -> Json:
         """Store facts for later conversations. They count as your word, and never overrule what a person said."""
-        receipt = memory.add(text, origin="agent")
+        receipt = memory.add(first_person(text), origin="agent")
         return {
             "stored": bool(receipt.sources),
             "claims": list(map(_claim, receipt.claims)),

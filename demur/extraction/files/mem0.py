@@ -1,31 +1,12 @@
 """A memory in one of Mem0's listings, which becomes a turn of the user whom it belongs to."""
 
-import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
 from demur.extraction.files.rows import Row, Talk
+from demur.extraction.first_person import first_person
 from demur.extraction.messages import read_message
-
-_IRREGULAR = {"is": "am", "has": "have", "does": "do", "goes": "go", "isn't": "am not", "doesn't": "don't"}
-_PAST = """
-    adopted attended became began bought completed did finished got graduated grew had joined learned left lived lost
-    made met moved quit ran relocated sold started stopped studied switched took traveled travelled used visited was
-    went won worked wrote
-""".split()
-_VERBS = """
-    aim admire adore attend avoid believe build coach collect commute cook dislike drink drive eat enjoy exercise
-    feel find focus follow hate hold hope intend keep know lead learn like listen live love make manage need own plan
-    play practice practise prefer read rent reside ride run speak spend study suffer support swim take teach think
-    train travel try use value visit volunteer want watch wear wish work write
-""".split()
-_ADVERBS = "also always currently generally just never no.longer now often previously rarely really recently usually"
-_OWNED = r"""
-    (?:favou?rite|preferred|current|first|last|full|best|home|phone)\ [\w ]+?|name|age|birthday|job|occupation|email
-    |address|hometown|goal|wife|husband|partner|sister|brother|mother|father|son|daughter|dog|cat|manager|boss
-"""
-_STATES = r"(?:allergic to|interested in|married to|based in|afraid of|vegetarian|vegan|\w+ing (?:an?|to|for|at|on))\b"
 
 
 def read(where: str, fields: Mapping[str, Any], found: Mapping[str, Any], at: datetime | None) -> Row:
@@ -35,50 +16,10 @@ def read(where: str, fields: Mapping[str, Any], found: Mapping[str, Any], at: da
     shaped = {
         "role": "assistant" if agents else "user",
         "name": str(name) if name else None,
-        "content": _first_person(text.strip()) if isinstance(text, str) and not agents else text,
+        "content": first_person(text.strip()) if isinstance(text, str) and not agents else text,
         "id": found.get("id"),
         "at": at,
     }
     # A conversation for each owner, so that no one's memory is read as a reply to another's.
     talk = Talk("mem0", name=f"mem0/{owner or ''}/{name or ''}")
     return Row(where, talk, read_message(shaped, {})[-1])
-
-
-def _first_person(text: str) -> str:
-    """Turn "Likes jazz" and "User likes jazz" into "I like jazz". As they stand, they are about no one, or everyone."""
-    return " ".join(map(_sentence, re.split(r"(?<=[.!?]) (?=[A-Z])", text)))
-
-
-def _sentence(text: str) -> str:
-    text = re.sub(r"^(?:[Tt]he )?[Uu]ser['’]s\b", "My", text)
-    text = re.sub(r"\b(?:the [Uu]ser|User)['’]s\b", "my", text)
-    lowered = text[:1].lower() + text[1:]
-    if re.match(rf"(?:{_OWNED})(?:'s\ name)?\ (?:is|are)\b", lowered, re.VERBOSE):
-        return f"My {lowered}"
-    if re.match(_STATES, lowered):
-        return f"I am {lowered}"
-    rest = re.sub(r"^(?:the )?[Uu]ser (?=[a-z])", "", lowered)
-    clause = re.match(rf"((?:(?:{'|'.join(_ADVERBS.split())}) )*)([a-z'’]+)(.*)", rest, re.DOTALL)
-    if clause is None:
-        return text
-    adverbs, verb, tail = clause.groups()
-    # "Plans are off" and "Likes include jazz" open with nouns.
-    if re.match(r" (?:is|are|was|were|has|have|include)\b", tail) and verb not in ("does", "doesn't"):
-        return text
-    if rest == lowered and _base(verb) is None and verb not in _PAST:
-        return re.sub(r"\bthe [Uu]ser\b|(?<=[a-z] )User\b", "me", text)
-    # A verb after "and" shares the subject; one after "who" or "that" does not.
-    own, *relative = re.split(r"(?= (?:who|that|which|whose) )", tail, maxsplit=1)
-    own = re.sub(r"\b(and |but )([a-z'’]+)(?= )", _joined, own)
-    plain = _base(verb) or re.sub(r"(?<=ss|sh|ch)es$|(?<![sa])s$", "", re.sub(r"(?<=..)ies$", "y", verb))
-    return f"I {adverbs}{plain}{own}{''.join(relative)}"
-
-
-def _joined(words: re.Match[str]) -> str:
-    return f"{words[1]}I {verb}" if (verb := _base(words[2])) else words[0]
-
-
-def _base(verb: str) -> str | None:
-    """Return the first person of a verb in the third, if it is one that memories commonly open with."""
-    forms = (verb[:-1], verb[:-2], f"{verb[:-3]}y") if verb.endswith("s") else ()
-    return _IRREGULAR.get(verb.replace("’", "'")) or next((form for form in forms if form in _VERBS), None)
