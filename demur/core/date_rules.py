@@ -219,6 +219,23 @@ def _day_of_month(match: re.Match[str], today: datetime, lean: int) -> Period:
     return _nearest(today, lean, [_day(day) for day in fitting])
 
 
+def _nth_weekday(match: re.Match[str], today: datetime, lean: int) -> Period:
+    month = parser.parserinfo().month(match["month"].rstrip(".")) or 0
+    number = -1 if match["nth"] == "last" else count_of(re.sub(r"(?<=\d)[a-z]+", "", match["nth"]))
+    day = weekday(_weekday(match["day"] or match["day_after"]))
+    offset = relativedelta(month=month, day=31 if number < 0 else 1, weekday=day(number))
+    text = match.string[match.start("month") : match.end()]
+    return _yearly(text, today, lean, lambda year: _day(today.replace(year, 1, 1) + offset))
+
+
+def _first_of_two(match: re.Match[str], today: datetime, lean: int) -> Period:
+    """Give the first day in "3 and 4 May" the month and year of the second."""
+    second = _calendar(match, today, lean).start
+    if int(match["first"]) >= second.day:
+        raise ValueError("The first number is no earlier day.")
+    return _day(second.replace(day=int(match["first"])))
+
+
 def _relative_period(match: re.Match[str], today: datetime, lean: int) -> Period:
     step, unit = _step(match["shift"]), match["unit"]
     if unit == "year":
@@ -260,6 +277,18 @@ def rules() -> list[tuple[re.Pattern[str], Resolver, bool]]:
     holidays = "|".join(name.replace("'", "'?") for name in _HOLIDAYS)
     table: list[tuple[str, Resolver, bool]] = [
         (rf"(?:{weekday_first})?(?P<date>{numeric}|{spelled})", _calendar, False),
+        (
+            rf"(?P<first>[0-3]?\d)(?:st|nd|rd|th)?"
+            rf"(?= (?:and|or|to|until) (?:the )?(?P<date>{_DAY} (?:of )?{MONTH}{_OF_YEAR}?))",
+            _first_of_two,
+            False,
+        ),
+        (
+            rf"(?P<nth>first|second|third|fourth|last|1st|2nd|3rd|4th) (?:(?P<day>{WEEKDAY})|week) (?:of|in) "
+            rf"(?P<month>{MONTH}){_OF_YEAR}?(?(day)|,? on (?P<day_after>{WEEKDAY}))",
+            _nth_weekday,
+            False,
+        ),
         (rf"{weekday_first}(?P<date>\d\d?[-/.]\d\d?)", _calendar, False),
         (rf"(?:{SHIFT} )?(?P<date>\d\d?/\d\d?)", _calendar, True),
         (
@@ -300,7 +329,7 @@ def rules() -> list[tuple[re.Pattern[str], Resolver, bool]]:
         ),
         (
             rf"(?:in (?=.{{3,24}}(?:day|week|month|year))|(?=.{{5,30}} from now))(?P<count>{COUNT}) (?P<unit>{UNIT})"
-            r"(?: from now)?",
+            r"(?: from now|(?! (?:after|since) (?:the year )?\d))",
             # "I learned it in two weeks" is a duration, so this never points into the past.
             lambda m, today, _: moved(today, count_of(m["count"]), m["unit"]),
             False,

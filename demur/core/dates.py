@@ -32,7 +32,10 @@ _LEAD = re.compile(
     r"(?P<part>(?:the )?(?:early|late|mid|beginning of|start of|end of|middle of)[ -])?(?:the )?$",
     re.IGNORECASE,
 )
-_OFFSET = re.compile(rf"\b(?:(?P<count>{COUNT})|the) (?P<unit>{UNIT}) (?P<side>before|after) (?:the )?$")
+_OFFSET = re.compile(
+    rf"\b(?P<within>in )?(?:(?P<count>{COUNT})|the) (?P<unit>{UNIT}) "
+    r"(?P<side>before|after|(?(within)since|(?!))) (?:the )?$"
+)
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(("ever since", "since", "as of", "from", "between", "starting"), "since"),
     **dict.fromkeys(("up until", "until", "till", "through"), "until"),
