@@ -48,6 +48,23 @@ FOUND = {
     "I'm 41 years old.": {"ada has_age 41"},
     "I want to learn Welsh.": {"ada plans_to learn Welsh"},
     "I live in Ghent, any tips?": {"ada lives_in Ghent"},
+    "I'm a physics major.": {"ada is_a physics major"},
+    "I'm a work from home dad.": {"ada is_a work from home dad"},
+    "I am a 33 year old plumber with two sons.": {"ada has_age 33", "ada has_role plumber", "ada has two sons"},
+    "i am tall and love ramen": {"ada has_state tall", "ada likes ramen"},
+    "I am retired.": {"ada has_state retired"},
+    "I enjoy crafts such as weaving.": {"ada likes crafts", "ada likes weaving"},
+    "I love spending time with my nieces.": {"ada likes spending time with their nieces", "ada has nieces"},
+    "I spend my evenings knitting.": {"ada spends_time knitting"},
+    "I smoke on the porch.": {"ada tends_to smoke"},
+    "I work at a care home.": {"ada works_at care home"},
+    "All I drink is cocoa.": {"ada drinks cocoa"},
+    "What's your favourite film? Mine is Alien.": {"ada favorite_film Alien"},
+    "My job at Pellam keeps me busy.": {"ada works_at Pellam"},
+    "I have a son who lives in Hull.": {"ada has son", "ada's son lives_in Hull"},
+    "I'm working on a logo for a bakery.": {"ada works_on logo"},
+    "I joined a choir and practise daily.": {"ada member_of choir"},
+    "The style of music that Kai plays is avant-garde.": {"Kai style_of_music_plays avant-garde"},
     "I love Ghent.\n```\nI live in Rome.\n```": {"ada likes Ghent"},
 }
 
@@ -91,6 +108,25 @@ def test_the_control_for_what_follows():
     ],
 )
 def test_what_is_not_asserted_yields_nothing(text):
+    assert read(text) == set()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We had a real blast.",
+        "I made some progress.",
+        "I met the whole crew.",
+        "I like novels that end badly.",
+        "I hate not swimming.",
+        "I'm so pumped!",
+        "Love the shading!",
+        "We can play darts.",
+        "Wish I was tall.",
+        "I remember there was a ruined mill.",
+    ],
+)
+def test_what_would_mislead_or_say_nothing_alone_is_left_out(text):
     assert read(text) == set()
 
 

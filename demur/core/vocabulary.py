@@ -74,7 +74,8 @@ DEFAULT_PREDICATES = [
     _spec(
         "likes",
         phrasings="likes, loves, enjoys, adores, is a fan of, is fond of, is into, is keen on, is passionate about,"
-        " is crazy about, is obsessed with, is interested in",
+        " is crazy about, is obsessed with, is interested in, is in love with, is a sucker for,"
+        " has a passion for, has a love for, has a weakness for",
         nouns="interest, hobby, passion",
         negations="hates, dislikes, detests, loathes, despises",
     ),

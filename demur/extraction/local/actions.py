@@ -7,17 +7,21 @@ from demur.core.statements import Aspect, Term, TermKind
 from demur.core.wording import sentence, third_person
 from demur.extraction.local import english
 from demur.extraction.local.clauses import Clause, Tense
+from demur.extraction.local.copula import is_telling
 from demur.extraction.local.drafting import Drafts
 from demur.extraction.local.idioms import read_idiom, read_plan, read_revaluation
 from demur.extraction.local.mentions import RELATIONS, Mention, literal
 from demur.extraction.local.parse import spell
-from demur.extraction.local.phrases import Complement, Tail
-from demur.extraction.local.verbs import known_relations, objects, open_relation
+from demur.extraction.local.phrases import Complement, Tail, is_vague
+from demur.extraction.local.verbs import is_nowhere, known_relations, objects, open_relation
 
 _CIRCUMSTANCES = ("at", "in", "to", "from", "with", "for", "on", "as", "about", "near", "of", "by", "into")
+_HABITUAL = frozenset("every daily weekly often regularly usually".split())
 
 
 def read_action(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
+    if clause.tail and clause.tail[0].lower == "not":
+        return  # "I hate not knowing" is no dislike of knowing
     if read_idiom(drafts, clause, subject, tail) or read_plan(drafts, clause, subject, tail):
         return
     if subject.pronoun and subject.is_person:
@@ -25,6 +29,10 @@ def read_action(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) ->
         tail = replace(tail, complements=[c for c in tail.complements if c.phrases[0][-1].named])
     if _is_defined_by_rest(tail):
         return
+    if tail.cut and tail.complements and not tail.complements[-1].phrases[-1][-1].named:
+        del tail.complements[-1].phrases[-1]
+        if not tail.complements[-1].phrases:
+            del tail.complements[-1]
     if clause.negated and not _restrict(tail):
         return
     if not _known(drafts, clause, subject, tail) and not read_revaluation(drafts, clause, subject, tail):
@@ -44,6 +52,10 @@ def _wording(clause: Clause, subject: Mention, tail: Tail) -> str:
         core = f"{('was', 'were')[subject.plural] if past else ('is', 'are')[subject.plural]} {verb.lower}"
     elif past and verb.tag != "VB":
         core = verb.lower
+    elif past and not clause.negated:
+        core = f"did {verb.lemma}"
+    elif clause.tense is Tense.PERFECT and verb.lemma in english.STATIVE_VERBS and not _goes_on(clause):
+        core = f"has {verb.lower}"
     elif clause.tense is Tense.PERFECT and verb.lemma not in english.STATIVE_VERBS:
         core = verb.lower if verb.lower.endswith("ed") or clause.negated else f"has {verb.lower}"
     else:
@@ -51,31 +63,30 @@ def _wording(clause: Clause, subject: Mention, tail: Tail) -> str:
     return " ".join([core, *tail.particles])
 
 
+def _goes_on(clause: Clause) -> bool:
+    """Tell "have played for years" from "have played before"."""
+    lasting = any(word.lower in ("for", "since", "all") for word in clause.tail) or "always" in clause.adverbs
+    return lasting or clause.negated or clause.verb.tag != "VBN"
+
+
 def _is_defined_by_rest(tail: Tail) -> bool:
     """Tell whether the object needs a clause that follows it: "love the freedom it brings"."""
-    if len(tail.complements) != 1 or len(tail.rest) < 2 or tail.complements[0].phrases[-1][-1].named:
+    if not tail.complements or tail.complements[0].phrases[-1][-1].named:
         return False
-    return tail.complements[0].phrases[0][0].lower == "the" and tail.rest[0].lower in (
-        "that",
-        "it",
-        "they",
-        "you",
-        "we",
-    )
+    first, following = tail.complements[0].phrases, tail.complements[0].following
+    kind = len(first) == len(first[0]) == 1 and first[0][0].tag == "NNS"  # "like games that take hours"
+    if following is not None:
+        return kind and following.preposition == "like" and following.phrases[0][0].lower in ("this", "that", "these")
+    opener = tail.rest[0].lower if tail.rest else ""
+    relative = first[0][0].child("relcl")
+    if kind and (opener == "that" or (relative and any(word.lower == "that" for word in relative.children))):
+        return True
+    return first[0][0].lower == "the" and opener in "that it they you we i".split()
 
 
 def _restrict(tail: Tail) -> bool:
     """Fold what limits a denial into its object: "no coffee with milk" is not "no coffee"."""
-    if tail.rest and tail.rest[0].lower not in (
-        "because",
-        "so",
-        "at",
-        "either",
-        "though",
-        "any",
-        "much",
-        "very",
-    ):
+    if tail.rest and tail.rest[0].lower not in "because so at either though any much very".split():
         return False
     if len(tail.complements) > 1:
         first, extra = tail.complements[0], tail.complements[1]
@@ -119,8 +130,15 @@ def _known(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool
             phrase, worded = f"{verb} {link}".strip(), f"{said} {link}".strip()
         if not drafts.ontology.for_phrase(phrase):
             continue
+        if link == "for" and index and tail.complements[index - 1].preposition in ("on", "with"):
+            continue  # "work on a site for a bakery" names no employer
         if clause.verb.lemma == "love" and complement.activity and complement.phrases[0][0].lemma in ("see", "hear"):
-            return True
+            if (
+                tail.rest
+                or complement.phrases[0][-1].tag not in ("NNS", "NNP")
+                or any(w.lower == "the" for w in complement.phrases[0])
+            ):
+                return True  # "love seeing the result" is a compliment
         timed = [c for c in tail.oblique if c.preposition in ("on", "during") and c is not complement]
         read, values = _values(drafts, clause, subject, complement)
         if index and not noun and link == tail.complements[index - 1].preposition and len(clause.dates) > index:
@@ -146,10 +164,12 @@ def _known(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool
 def _employment(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
     """ "Joined Norvik as a designer" also gives the role, and "was hired as a designer at Norvik" the employer."""
     made = {statement.predicate: statement for statement in drafts.statements if statement.is_claim}
-    for have, lack, links in (("works_at", "has_role", ("as",)), ("has_role", "works_at", ("at", "for"))):
+    for have, lack, links in (("works_at", "has_role", ("as",)), ("has_role", "works_at", ("at", "for", "in"))):
         if have in made and lack not in made and not made[have].negated:
             for complement in tail.oblique:
                 for value in objects(drafts, clause, subject, complement) if complement.preposition in links else ():
+                    if complement.preposition == "in" and (value.article not in ("a", "an") or is_nowhere(value)):
+                        continue  # "in Leeds" is where, and "in a bakery" for whom
                     known = drafts.ontology.lookup(lack)
                     text = sentence(subject.shown, known.wording, value.shown)
                     fields = {"predicate": lack, "object": value.term, "wording": known.wording, "text": text}
@@ -158,28 +178,20 @@ def _employment(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) ->
 
 def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
     verb, happened = clause.verb, clause.tense is not Tense.PRESENT and not clause.progressive
-    idle = verb.lemma in english.IDLE_VERBS and not (happened and verb.lemma in english.REPORTING_IN_PAST)
+    habitual = any(word.lower in _HABITUAL for word in clause.tail) or not _HABITUAL.isdisjoint(clause.adverbs)
+    idle = verb.lemma in english.IDLE_VERBS and not ((happened or habitual) and verb.lemma in english.REPORTING_IN_PAST)
     first = tail.complements[0] if tail.complements else None
-    if (
-        idle
-        or verb.tag == "MD"
-        or (first and first.activity and first.phrases[0][0].lower == "to")
-        or not verb.lower.isalpha()
-    ):
+    if idle or verb.tag == "MD" or not verb.lower.isalpha():
         return
-    if clause.ability and verb.lemma not in english.ACTIVITIES:
+    if first and first.activity and first.phrases[0][0].lower == "to":
+        if not clause.negated and not happened:  # "I run to keep fit"
+            _intransitive(drafts, clause, subject, Tail(rest=first.phrases[0]), None)
         return
-    if clause.progressive and verb.lemma in (
-        "go",
-        "move",
-        "come",
-        "leave",
-        "start",
-        "get",
-        "head",
-        "fly",
-        "join",
-    ):
+    if clause.ability and (verb.lemma not in english.ACTIVITIES or spell(clause.subject).lower() == "we"):
+        return
+    if (verb.lemma in ("go", "come") and clause.adverbs & {"there", "here"}) or (verb.lemma == "feel" and happened):
+        return
+    if clause.progressive and verb.lemma in "go move come leave start get head fly join".split():
         return  # a plan
     if (verb.lemma == "have" and not happened) or (verb.lemma in ("have", "get") and _acquires(tail)):
         _has(drafts, clause, subject, tail)
@@ -191,42 +203,49 @@ def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
     base = verb.lower if event or clause.passive else third_person(verb.lemma)
     name, said = " ".join([base, *tail.particles]), _wording(clause, subject, tail)
     aspect = Aspect.EVENT if event else None
+    if tail.direct is None or tail.direct.phrases[0][-1].lemma in english.TIME_NOUNS:
+        _intransitive(drafts, clause, subject, tail, aspect)
     if first is None:
-        transitive = verb.child("ccomp", "dobj", "xcomp") or drafts.ontology.for_phrase(verb.lemma)
-        if (
-            verb.lemma in english.ACTIVITIES | english.LIFE_EVENTS
-            and not (transitive or tail.rest or subject.pronoun)
-            and subject.is_person
-        ):
-            _intransitive(drafts, clause, subject, said, aspect)
         return
     if tail.rest and tail.rest[0].pos in ("VERB", "ADJ", "DET", "PRON", "AUX") and verb.lemma in english.LIGHT_VERBS:
         return  # "made the room feel warm"
     read, values = _values(drafts, clause, subject, first)
     link = f" {first.preposition}".rstrip()
-    if verb.lemma in english.LIGHT_VERBS - {"go", "come", "stay"}:  # "got the news" leans on what was said before
-        values = [value for value in values if value.article != "the" or value.is_named]
+    if verb.lemma in english.LIGHT_VERBS and not link:  # "got the call" leans on what was said before
+        values = [value for value in values if (value.article != "the" or value.is_named) and value.bare != "work"]
+    feels = verb.lemma == "feel" and len(tail.complements) == 1
     values = [
         value
         for value in values
-        if not value.quality or (verb.lemma == "feel" and value.head not in english.IDLE_ADJECTIVES)
+        if not value.quality or (feels and is_telling(value)) or (verb.lemma in ("eat", "wear") and not link)
     ]
     if (link and first.preposition not in _CIRCUMSTANCES) or not values:
         return
-    extra = next((c for c in tail.complements[1:2] if c.preposition in _CIRCUMSTANCES), None)
+    completed = is_vague(first.phrases[-1])  # its value already holds the phrase after it
+    extra = next((c for c in tail.complements[1:2] if c.preposition in _CIRCUMSTANCES and not completed), None)
     circumstances = objects(drafts, clause, subject, extra) if extra else []
     suffix = f" {extra.preposition} {circumstances[0].shown}" if extra and circumstances and len(values) == 1 else ""
+    suffix = suffix or _how_often(drafts, subject, tail)
     if extra and not circumstances and verb.lemma in english.LIGHT_VERBS | {"spend", "share", "use"}:
         return  # without its second half, "put effort into it" says nothing
     open_relation(drafts, read, subject, name + link, said + link, values, aspect=aspect, suffix=suffix)
     if extra and not read.negated and not extra.activity:
         places = extra.preposition in ("at", "in", "for") and not extra.activity
-        named = [
-            v for v in circumstances if v.is_named or (places and not v.quality and v.head not in english.NO_PLACE)
-        ]
+        named = [v for v in circumstances if v.is_named or (places and not v.quality and not is_nowhere(v))]
         shown = values[-1].shown.replace(f"{subject.shown}'s ", "their ")
         wording = f"{said}{link} {shown} {extra.preposition}"
         open_relation(drafts, read, subject, f"{name} {extra.preposition}", wording, named, aspect=aspect)
+
+
+def _how_often(drafts: Drafts, subject: Mention, tail: Tail) -> str:
+    """Return a phrase like " on weekends", which belongs in a claim's text but is no object."""
+    times = [
+        c
+        for c in tail.oblique
+        if c.preposition in ("on", "at", "during") and c.phrases[0][-1].lemma in english.TIME_NOUNS
+    ]
+    text = drafts.mentions.rephrase(times[0].phrases[0], subject) if times else None
+    return f" {times[0].preposition} {text}" if text else ""
 
 
 def _acquires(tail: Tail) -> bool:
@@ -237,8 +256,12 @@ def _has(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
     if tail.direct is None or tail.direct.activity or clause.ability or subject.pronoun:
         return
     got = clause.verb.lemma == "get"
+    if clause.progressive:
+        return  # "is having twins" has yet to happen, and "is having lunch" owns nothing
     clause, values = _values(drafts, clause, subject, tail.direct)
     for value in values:
+        if value.bare == "people" or (value.article == "the" and not value.is_named and not tail.oblique):
+            continue
         if value.quality or (got and (clause.negated or clause.tense is Tense.PRESENT)):
             continue
         if tail.direct.naming is not None and tail.direct.phrases[-1][-1].lemma in RELATIONS and value is values[-1]:
@@ -260,18 +283,33 @@ def _has(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
                 additive=additive,
             )
         else:
-            extra = tail.oblique[0] if tail.oblique else None
+            extra = tail.oblique[0] if tail.oblique and not is_vague(tail.direct.phrases[-1]) else None
             more = objects(drafts, clause, subject, extra) if extra else []
             suffix = f" {extra.preposition} {more[0].shown}" if extra and more and len(values) == 1 else ""
-            open_relation(drafts, clause, subject, "has", "has", [value], suffix=suffix)
+            said = "has had" if clause.tense is Tense.PERFECT and not clause.negated else "has"
+            open_relation(drafts, clause, subject, "has", said, [value], suffix=suffix)
 
 
-def _intransitive(drafts: Drafts, clause: Clause, subject: Mention, said: str, aspect: Aspect | None) -> None:
-    verb = clause.verb
+def _intransitive(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail, aspect: Aspect | None) -> None:
+    """Read a verb without an object. "I smoke on the porch" says that I smoke, which "I don't smoke" denies."""
+    verb, said = clause.verb, _wording(clause, subject, tail)
+    takes_more = verb.child("ccomp") or (verb.child("dobj") and not tail.direct) or tail.cut
+    if takes_more or drafts.ontology.for_phrase(verb.lemma) or subject.pronoun or not subject.is_person:
+        return
     if aspect is Aspect.EVENT or clause.passive:
-        if not clause.negated and verb.lemma in english.LIFE_EVENTS:
+        if not clause.negated and verb.lemma in english.LIFE_EVENTS and not tail.complements:
             text = f"{subject.shown} {said}"
             drafts.add(clause, subject, Predicate(name="did"), literal(verb.lower), text=text, aspect=Aspect.EVENT)
         return
-    text = sentence(subject.shown, said, "", negated=clause.negated)
-    drafts.add(clause, subject, Predicate(name="tends_to"), literal(verb.lemma), wording="tends to", text=text)
+    # A denial that is limited to a time or a place says nothing of the habit as a whole.
+    limited = tail.complements or tail.rest or clause.adverbs & {"there", "here", "much", "well", "hard"}
+    general = verb.lemma in ("work", "speak", "eat", "play", "act", "walk")
+    if (limited and (clause.negated or general)) or (general and clause.tense is Tense.PERFECT):
+        return
+    if verb.lemma in english.ACTIVITIES and not clause.background and not tail.particles:
+        if (clause.tense is Tense.PRESENT or clause.formerly or clause.progressive) and not (
+            clause.progressive and tail.complements
+        ):
+            text = sentence(subject.shown, said, "", negated=clause.negated) + _how_often(drafts, subject, tail)
+            activity = literal(verb.lemma)
+            drafts.add(clause, subject, Predicate(name="tends_to"), activity, wording="tends to", text=text)

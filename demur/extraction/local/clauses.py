@@ -8,9 +8,9 @@ from demur.core.dates import DateMention
 from demur.core.ontology import Ontology
 from demur.core.statements import Cue
 from demur.extraction.local import english
-from demur.extraction.local.parse import Word
+from demur.extraction.local.parse import SUBJECTS, Word
+from demur.extraction.local.repairs import mend
 
-_SUBJECTS = ("nsubj", "nsubjpass")
 _RELATIVES = ("who", "which", "that")
 _FACTUAL_MARKS = ("because", "since", "as", "although", "though", "while", "cause")
 _NEGATORS = ("not", "n't", "nt", "never")
@@ -42,7 +42,7 @@ class Clause:
 
 
 def asserted_clauses(words: list[Word], ontology: Ontology) -> list[Clause]:
-    _mend(words, ontology)
+    mend(words, ontology)
     verbs = [word for word in words if _heads_clause(word, words)]
     starts = [_start(verb) for verb in verbs]
     clauses: dict[Word, Clause] = {}
@@ -50,7 +50,10 @@ def asserted_clauses(words: list[Word], ontology: Ontology) -> list[Clause]:
     for verb, start in zip(verbs, starts, strict=True):
         end = min((other for other in starts if other > verb.index), default=len(words))
         hedged = stances[verb] = _stance(verb, start, stances)
-        shared = clauses.get(verb.head) if verb.head and not verb.child(*_SUBJECTS) else None
+        if (placed := _where_clause(verb, words, end, ontology)) is not None:
+            clauses[verb] = placed
+            continue
+        shared = clauses.get(verb.head) if verb.head and not verb.child(*SUBJECTS, "expl") else None
         subject = shared.subject if shared else _subject(verb, words)
         if hedged is None or not subject:
             continue
@@ -58,55 +61,32 @@ def asserted_clauses(words: list[Word], ontology: Ontology) -> list[Clause]:
         clause = _read(subject, verb, words[first : verb.index], words[verb.index + 1 : end], shared)
         if clause is not None:
             clause.hedged |= hedged
-            clause.background = verb.dep == "advcl" and words[start].lower in ("when", "after")
+            opening = {word.lower for word in words[start : start + 2]}
+            clause.background = verb.dep != "ROOT" and bool(opening & {"when", "after", "while"})
+            clause.background |= verb.lemma == "be" and verb.tag == "VBD" and "since" in opening
             if not clause.dates and verb.dep == "ROOT":  # "Last year, when I ..., I moved"
                 clause.dates = _dates(words[: starts[0]])
             clauses[verb] = clause
-    return [_unwrap(clause) for clause in clauses.values()]
+    return [_unwrap(clause, ontology) for clause in clauses.values()]
 
 
-def _mend(words: list[Word], ontology: Ontology) -> None:
-    """Repair a common slip: a verb that was taken for an adjective, a noun or a preposition."""
-
-    def attach(word: Word, head: Word | None, dep: str) -> None:
-        if word.head is not None:
-            word.head.children.remove(word)
-        word.head, word.dep = head, dep
-        if head is not None:
-            head.children.append(word)
-
-    for word in words:
-        if word.pos == "ADJ" and word.child("auxpass"):
-            word.pos, word.tag = "VERB", "VBN"
-    for word in words[1:-1]:
-        before, after = words[word.index - 1], words[word.index + 1]
-        if word.named or word.lower in english.FUNCTION_WORDS or (word.pos == "VERB" and word.child(*_SUBJECTS)):
-            continue
-        known = ontology.for_phrase(f"{word.lower} {after.lower}") and after.pos == "ADP"
-        main = next((w for w in words[: word.index] if w.child(*_SUBJECTS) and w.pos in ("VERB", "AUX")), None)
-        if main is None and (known or ontology.for_phrase(word.lower)) and (word.pos != "VERB" or word.tag == "VBZ"):
-            owned = words[0].lower in ("my", "our", "the", "his", "her") or before.named or before.pos == "PROPN"
-            agrees = before.lower == "i" or word.lower.endswith("s") != (before.tag == "NNS") or before.named
-            if before.pos in ("NOUN", "PROPN", "PRON") and word.index < 7 and agrees and (owned or word.index == 1):
-                attach(word, None, "ROOT")
-                attach(before, word, "nsubj")
-                for earlier in words[: before.index]:
-                    attach(earlier, before, "compound")
-            else:
-                continue
-        elif main is not None and known and before.lower in ("and", ",") and word.tag not in ("VBG", "VBN", "VBD"):
-            attach(word, main, "conj")
-        else:
-            continue
-        if word.pos != "VERB":
-            word.pos, word.tag, word.lemma = "VERB", "VBP", word.lemma.removesuffix("s")
-            word.lemma = {"life": "live"}.get(word.lemma, word.lemma)
+def _where_clause(verb: Word, words: list[Word], end: int, ontology: Ontology) -> Clause | None:
+    """Read "the clinic where I work" as "I work at the clinic"."""
+    opening = [word.lower for word in words[max(0, verb.index - 2) : verb.index]]
+    place = words[verb.index - 3] if verb.index > 2 else verb
+    if opening != ["where", "i"] or verb.tag != "VBP" or end > verb.index + 1 or place.pos not in ("NOUN", "PROPN"):
+        return None
+    link = "in" if ontology.for_phrase(f"{verb.lemma} in") else "at"
+    if link == "in" and place.child("det"):
+        return None  # "the street where I live" names no place
+    tail = [Word(link, True, lower=link, tag="IN", pos="ADP"), *words[place.leftmost() : place.index + 1]]
+    return Clause([words[verb.index - 1]], verb, tail, Tense.PRESENT, [], {"also"})
 
 
 def _heads_clause(word: Word, words: Sequence[Word]) -> bool:
     if word.pos not in ("VERB", "AUX"):
         return False
-    if word.child(*_SUBJECTS, "expl", "csubj"):
+    if word.child(*SUBJECTS, "expl", "csubj"):
         return True
     if word.dep != "conj" or word.head is None or word.index + 1 == len(words):
         return False
@@ -123,9 +103,9 @@ def _start(verb: Word) -> int:
 def _stance(verb: Word, start: int, stances: dict[Word, bool | None]) -> bool | None:
     """Return None if the speaker does not assert the clause, and otherwise whether it is hedged."""
     head, mark = verb.head, verb.child("mark")
-    opener = next((c.lower for c in verb.children if c.tag in ("WRB", "WP") and c.dep not in _SUBJECTS), None)
+    opener = next((c.lower for c in verb.children if c.tag in ("WRB", "WP") and c.dep not in SUBJECTS), None)
     if verb.dep == "relcl":
-        subject = verb.child(*_SUBJECTS)
+        subject = verb.child(*SUBJECTS)
         return False if subject and subject.lower in _RELATIVES else None
     if opener or (mark and mark.lower != "that"):
         past = verb.tag == "VBD" and (opener or (mark and mark.lower)) in ("when", "after")
@@ -135,25 +115,25 @@ def _stance(verb: Word, start: int, stances: dict[Word, bool | None]) -> bool | 
     if head is None or stray or (start == 0 and not mark and head.lemma not in english.IDLE_VERBS):
         return False
     if verb.dep == "conj":
-        own = (subject := verb.child(*_SUBJECTS)) is not None and subject.lower == "i"
+        own = (subject := verb.child(*SUBJECTS)) is not None and subject.lower == "i"
         return (
             False if own and head.head is None else stances.get(head, False if subject and head.head is None else None)
         )
     if verb.dep not in ("ccomp", "parataxis", "advcl") or head.child("neg"):
         return None
-    speaker = (subject := head.child(*_SUBJECTS)) is not None and subject.lower in ("i", "we")
+    speaker = (subject := head.child(*SUBJECTS)) is not None and subject.lower in ("i", "we")
     if head.lemma in english.HEDGING_VERBS:
         return True if speaker and head.tag == "VBP" else None
     if head.lemma in english.FACTIVES or (head.lemma == "be" and head.child("acomp") and speaker and not mark):
         return False
     # Run-on talk: "I like dogs I have two". The first verb has its object, so the second stands alone.
     complete = head.child("dobj", "attr", "acomp", "prep") and head.lemma not in english.IDLE_VERBS
-    own = (subject := verb.child(*_SUBJECTS)) is not None and subject.lower == "i"
+    own = (subject := verb.child(*SUBJECTS)) is not None and subject.lower == "i"
     return False if complete and own and not mark and stances.get(head) is False else None
 
 
 def _subject(verb: Word, words: list[Word]) -> list[Word]:
-    subject = verb.child(*_SUBJECTS, "csubj")
+    subject = verb.child(*SUBJECTS, "csubj")
     if subject is None or subject.index > verb.index:
         return []
     end = min([verb.index, *(c.leftmost() for c in verb.children if c.leftmost() > subject.index)])
@@ -162,13 +142,27 @@ def _subject(verb: Word, words: list[Word]) -> list[Word]:
         end = subject.index - (words[subject.index - 1].text == ",")
         anchor = verb.head if verb.head.dep != "appos" or verb.head.head is None else verb.head.head
         antecedent = words[anchor.leftmost() : end]
+        if antecedent and antecedent[0].lower in ("a", "an"):
+            return _introduced(anchor, antecedent)
         # In "the firm that makes Skoda is ...", the clause only says which firm is meant.
-        defining = anchor.dep in _SUBJECTS and antecedent and antecedent[0].lower == "the"
-        return [] if defining and not any(word.named for word in antecedent) else antecedent
+        defining = anchor.dep in SUBJECTS and antecedent and antecedent[0].lower == "the"
+        particular = any(word.pos == "PROPN" or word.tag in ("PRP$", "POS") for word in antecedent)
+        return antecedent if (particular and not defining) or any(word.named for word in antecedent) else []
     clause = next((w for w in words[subject.index : end] if w.lower in _RELATIVES), None)
     if clause is not None and words[subject.leftmost()].lower != "the":
         end = clause.index
     return words[subject.leftmost() : end]
+
+
+def _introduced(noun: Word, phrase: list[Word]) -> list[Word]:
+    """Return whom "who" means in "I am a nurse who ..." and "I have a son who ...", and nobody elsewhere."""
+    verb = noun.head
+    subject = verb.child(*SUBJECTS) if verb and verb.tag == "VBP" and not verb.child("neg", "aux") else None
+    if verb is None or subject is None or subject.lower != "i":
+        return phrase if any(word.named for word in phrase) else []
+    if verb.lemma == "have" and noun.lemma in english.PEOPLE | english.PETS:
+        return [replace(phrase[0], text="my", lower="my", tag="PRP$", pos="PRON"), *phrase[1:]]
+    return [subject] if verb.lemma == "be" and noun.dep == "attr" else []
 
 
 def _dates(words: Sequence[Word]) -> list[DateMention]:
@@ -188,6 +182,8 @@ def _read(
         return None
     if any(word.lower in ("barely", "hardly", "rarely", "seldom") for word in before):
         return None  # neither a yes nor a no
+    if shared is not None and shared.tense is Tense.PAST and verb.tag == "VB" != shared.verb.tag and not helpers:
+        return None  # "wanted to rest and read": the second verb was only wanted too
     following = [word.lower for word in tail[:3]]
     lead = [word.lower for word in before] + (following[:2] if verb.lemma == "be" else [])
     if "not" in following and following[following.index("not") + 1 :][:1] in (["only"], ["just"]):
@@ -203,6 +199,7 @@ def _read(
     if shared is not None and not helpers and verb.tag not in ("VBZ", "VBD") and verb.lemma != "be":
         if verb.tag == shared.verb.tag or shared.tense is Tense.PRESENT:
             clause.tense, clause.passive = shared.tense, shared.passive and verb.tag == "VBN"
+        clause.ability |= shared.ability and verb.tag == "VB"
         clause.negated |= shared.negated and any(w.lower in ("or", "nor") for w in shared.tail[-1:])
     elif finite.tag == "VBD" or (not helpers and verb.tag == "VBN"):
         clause.tense = Tense.PAST
@@ -220,7 +217,7 @@ def _read(
     return clause
 
 
-def _unwrap(clause: Clause) -> Clause:
+def _unwrap(clause: Clause, ontology: Ontology) -> Clause:
     """Read "used to live", "started working" and "stopped smoking" as the second verb."""
     verb, tail = clause.verb, clause.tail
     skip = 1 if tail and tail[0].lower == "to" else 0
@@ -238,7 +235,9 @@ def _unwrap(clause: Clause) -> Clause:
         return replace(unwrapped, tense=Tense.PAST, formerly=True)
     done = clause.tense is not Tense.PRESENT or verb.lower == "quit"
     if done and not clause.negated and inner.lemma != inner.lower * (not skip):
-        if verb.lemma in ("start", "begin"):
+        phrases = (" ".join([inner.lemma, *(word.lower for word in unwrapped.tail[:count])]) for count in range(3))
+        habit = inner.lemma in english.ACTIVITIES | english.STATIVE_VERBS | {"do", "take", "go", "wear"}
+        if verb.lemma in ("start", "begin") and (habit or any(map(ontology.for_phrase, phrases))):
             return replace(unwrapped, tense=Tense.PRESENT, cue=Cue.CHANGE)
         if verb.lemma in ("stop", "quit") and not skip:
             return replace(unwrapped, tense=Tense.PRESENT, cue=Cue.CHANGE, negated=True)

@@ -12,15 +12,25 @@ from demur.extraction.local.clauses import Clause, Tense
 from demur.extraction.local.drafting import Drafts
 from demur.extraction.local.mentions import RELATIONS, Mention, literal
 from demur.extraction.local.parse import spell
-from demur.extraction.local.phrases import Phrase, Tail
-from demur.extraction.local.verbs import known_relations, objects, open_relation
+from demur.extraction.local.phrases import Complement, Phrase, Tail, is_vague
+from demur.extraction.local.verbs import form_of_be, is_nowhere, known_relations, objects, open_relation
 
 _AGE = re.compile(r"(?:only |just )?(\d{1,3}|[a-z]+(?:[ -][a-z]+)??)(?: (?:years?|yrs?)(?: old)?)?")
+_AGED = re.compile(r"(\d{1,3})[ -](?:years?|yrs?)[ -]old(?= \w)")
+_TAKES_ADJECTIVE = re.compile(
+    r"colou?r|status|priority|size|theme|fav|sign|name|language|\b(?:type|kind|genre|style)\b"
+)
 _CLOCK = re.compile(r"\d\d?(?::\d\d)? ?[ap]\.?m\.?.*|\d\d?:\d\d.*|noon|midnight", re.IGNORECASE)
+_TELLING_PHRASES = (
+    "good at, good with, bad at, bad with, due on, due in, due at, due for, new to, new in, close to, busy with,"
+    " open on, open to, open from, open until, full of"
+).split(", ")
 _SINGLING = ("favorite", "favourite", "fav", "fave", "preferred", "default", "main", "primary", "official")
 
 
 def read_copula(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
+    if clause.background and not clause.dates:
+        return  # "when I was a kid"
     if not tail.complements:
         if (date := dated_value(drafts, clause)) is not None:
             assign(drafts, replace(clause, dates=[]), subject, date)
@@ -36,14 +46,16 @@ def read_copula(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) ->
     for phrase, value in ((p, drafts.mentions.read(p)) for p in tail.direct.phrases if not tail.direct.activity):
         if _age(drafts, clause, subject, spell(phrase)) or _noun_of(drafts, clause, subject, phrase):
             continue
-        if value is not None:
+        if value is None or (phrase is tail.direct.phrases[-1] and _is_unfinished(value, tail)):
+            continue
+        if aged := _AGED.match(value.bare) if subject.is_person or subject.head in RELATIONS else None:
+            _age(drafts, clause, subject, aged[1])  # "a 30 year old nurse"
+            value = drafts.mentions.read([*phrase[:1], *phrase[len(aged[0].split()) + 1 :]])
+        if value is not None and (value.owner or value.value or _singled_out(subject) or not is_vague(phrase)):
             _predicative(drafts, clause, subject, value, tail)
-    for link in tail.oblique[:1]:  # "I'm a nurse from Leeds"
-        if link.preposition == "from" and subject.is_person and not subject.pronoun and not clause.negated:
-            if any(not value.quality for value in values):
-                known_relations(
-                    drafts, clause, subject, "is from", objects(drafts, clause, subject, link), said="is from"
-                )
+    if tail.oblique and subject.is_person and not (subject.pronoun or clause.negated or tail.direct.activity):
+        if any(not value.quality or analyse(value.bare).side is not None for value in values):
+            _further_described(drafts, clause, subject, tail.oblique[0])
     if tail.direct.activity and subject.owner is not None:
         for value in values:
             assign(drafts, clause, subject, value)
@@ -51,6 +63,28 @@ def read_copula(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) ->
         before = len(drafts.statements)
         _predicative(drafts, replace(clause, negated=True), subject, denied, tail)
         drafts.withdraw_from(before)
+
+
+def _is_unfinished(value: Mention, tail: Tail) -> bool:
+    """Tell whether a word only leads up to what follows: "was road tripping", "is keen to hear"."""
+    if tail.oblique or not tail.rest or value.is_named or value.value:
+        return False
+    following = tail.rest[0]
+    if value.quality:
+        return following.lower in ("to", "that", "than", "enough")
+    return tail.cut or (following.tag == "VBG" and not value.article)
+
+
+def _further_described(drafts: Drafts, clause: Clause, subject: Mention, link: Complement) -> None:
+    """Read the rest of "I'm a nurse from Leeds" and "I'm a widower with two sons"."""
+    values = objects(drafts, clause, subject, link)
+    if link.preposition == "from":
+        known_relations(drafts, clause, subject, "is from", values, said="is from")
+    elif link.preposition == "with":
+        for value in values:
+            if value.head in english.KIN | english.PETS | {"hair", "eye", "degree"} and value.owner is None:
+                predicate = drafts.ontology.lookup("owns" if value.head in english.PETS else "has")
+                drafts.add(clause, subject, predicate, value, wording="had" if clause.tense is Tense.PAST else "has")
 
 
 def dated_value(drafts: Drafts, clause: Clause) -> Mention | None:
@@ -99,7 +133,7 @@ def assign(drafts: Drafts, clause: Clause, subject: Mention, value: Mention, *, 
         drafts.relate(clause, owner, subject, value)
         return True
     known = drafts.ontology.for_noun(attribute)
-    described = known is not None and not value.quality and (known.name == "likes" or value.head in english.OCCUPATIONS)
+    described = known is not None and not value.quality and (known.name == "likes" or names_a_role(value))
     if attribute.rstrip("s") in _SINGLING or subject.shown.startswith("one of"):
         if not any(word in attribute for word in _SINGLING[:4]):
             return False
@@ -111,9 +145,7 @@ def assign(drafts: Drafts, clause: Clause, subject: Mention, value: Mention, *, 
         wording = f"'s {attribute} is"
         drafts.add(clause, owner, known, value, wording=wording, aspect=aspect, onset=onset)
         return True
-    if not worthy or (
-        value.quality and not re.search("colou?r|status|priority|size|theme|fav|sign|name|language", attribute)
-    ):
+    if not worthy or (value.quality and not _TAKES_ADJECTIVE.search(attribute)):
         return False
     name = predicate_name(attribute.lower().replace("favourite", "favorite").replace("colour", "color"))
     name = re.sub("^fave?_", "favorite_", name) + ("_time" if _CLOCK.fullmatch(value.bare) else "")
@@ -121,7 +153,11 @@ def assign(drafts: Drafts, clause: Clause, subject: Mention, value: Mention, *, 
     predicate = Predicate(name=name, cardinality="many" if several else "single")
     verb = "are" if subject.plural else "is"
     as_said = subject.shown.lower().startswith("the ") and not clause.negated
-    text = f"{subject.shown} {_be(clause, subject) if not onset else verb} {value.shown}" if as_said else None
+    text = f"{subject.shown} {form_of_be(clause, subject) if not onset else verb} {value.shown}" if as_said else None
+    if subject.plural and not (as_said or clause.negated or value.plural):
+        text = f"{owner.shown}'s {attribute} include {value.shown}"
+    elif clause.tense is Tense.PAST and not (as_said or clause.negated or onset):
+        text = f"{owner.shown}'s {attribute} {form_of_be(clause, subject)} {value.shown}"
     wording = f"'s {attribute} {verb}"
     drafts.add(clause, owner, predicate, _as_value(value), wording=wording, text=text, aspect=aspect, onset=onset)
     return True
@@ -135,6 +171,15 @@ def _as_value(value: Mention) -> Mention:
     if value.term.kind is TermKind.DESCRIPTION and not value.article and value.owner is None:
         return replace(value, term=replace(value.term, kind=TermKind.LITERAL))
     return value
+
+
+def names_a_role(value: Mention) -> bool:
+    """Tell whether a noun is for someone who does or believes something."""
+    return value.head in english.OCCUPATIONS or (
+        value.article in ("a", "an")
+        and value.head.endswith(english.AGENT_ENDINGS)
+        and value.head not in english.VAGUE_NOUNS
+    )
 
 
 def _is_demonym(text: str) -> bool:
@@ -190,11 +235,15 @@ def _relational(drafts: Drafts, clause: Clause, subject: Mention, value: Mention
     said = f"is {value.shown} {link.preposition}"
     if known_relations(drafts, clause, subject, f"is {value.head} {link.preposition}", targets, said=said):
         return value.quality
-    if value.quality and not _singled_out(subject):
-        if value.head not in english.IDLE_ADJECTIVES - {"good", "bad", "due"} and link.preposition not in (
-            "since",
-            "after",
-        ):
+    if value.quality and drafts.ontology.for_phrase(f"is {value.head} {link.preposition}"):
+        return True
+    if value.quality and not _singled_out(subject) and " of " not in value.bare:
+        if link.preposition == "with" and subject.is_person and analyse(value.bare).side is not None:
+            return False  # "single with two kids"
+        telling = is_telling(value) or f"{value.head} {link.preposition}" in _TELLING_PHRASES
+        if not targets or link.preposition in ("since", "after", "like", "as"):
+            return link.preposition not in ("since", "after", "like", "as") and not is_vague(link.phrases[0])
+        if telling:
             open_relation(drafts, clause, subject, f"{value.head} {link.preposition}", said, targets)
         return True
     return False
@@ -213,7 +262,7 @@ def _predicative(drafts: Drafts, clause: Clause, subject: Mention, value: Mentio
     if value.quality:
         _quality(drafts, clause, subject, value)
     elif value.head in english.OCCUPATIONS and (subject.is_person or subject.is_named) and not value.owner:
-        drafts.add(clause, subject, drafts.ontology.lookup("has_role"), value, wording=_be(clause, subject))
+        drafts.add(clause, subject, drafts.ontology.lookup("has_role"), value, wording=form_of_be(clause, subject))
         for link in tail.oblique[:1]:
             if link.preposition in ("at", "for", "with") and not clause.negated:
                 employers = [
@@ -221,8 +270,12 @@ def _predicative(drafts: Drafts, clause: Clause, subject: Mention, value: Mentio
                 ]
                 known_relations(drafts, clause, subject, "works at", employers, said="works at")
     elif (subject.is_person or subject.is_named or subject.head in english.POSSESSIONS) and not subject.pronoun:
+        praise = not subject.is_person and any(word in english.IDLE_ADJECTIVES for word in value.bare.split()[:-1])
+        compared = value.bare.startswith("same ") or (value.head in ("part", "fan", "sucker") and tail.oblique)
         if value.owner is None and value.plural == subject.plural and not (tail.rest and not subject.is_person):
-            wording = _be(clause, subject)
+            if praise or compared or value.bare in english.IDLE_ADJECTIVES or value.bare.endswith("%"):
+                return
+            wording = form_of_be(clause, subject)
             kind = replace(value, term=Term(value.term.name, TermKind.DESCRIPTION))
             drafts.add(clause, subject, drafts.ontology.lookup("is_a"), kind, wording=wording)
 
@@ -233,31 +286,36 @@ def stands_alone(subject: Mention, value: Mention) -> bool:
         return False
     if subject.is_named or subject.owner is not None or subject.is_person:
         return True
-    return value.value or analyse(value.bare).side is not None or (subject.article == "the" and _singled_out(subject))
+    attribute = subject.article == "the" and _singled_out(subject) and not subject.plural
+    return value.value or analyse(value.bare).side is not None or attribute
+
+
+def is_telling(quality: Mention) -> bool:
+    """Tell an adjective that describes from one of courtesy, praise or a passing mood."""
+    word = quality.head or quality.bare.lower()
+    return word not in english.IDLE_ADJECTIVES | english.MOODS and not word.endswith(("ing", "younger", "older"))
 
 
 def _quality(drafts: Drafts, clause: Clause, subject: Mention, value: Mention) -> None:
     polar = analyse(value.bare).side is not None
     word = value.bare.split()[-1]
-    if (
-        word in english.IDLE_ADJECTIVES
-        or (clause.tense is Tense.PAST and not (polar and subject.is_person))
-        or (subject.pronoun and not polar)
-    ):
+    if not polar and (not is_telling(value) or subject.pronoun or subject.head in english.VAGUE_NOUNS):
+        return
+    if clause.tense is Tense.PAST and not (subject.is_person and (polar or not word.endswith("ed"))):
         return
     if (word in ("up", "down", "on", "off") and subject.is_person) or not stands_alone(subject, value):
         return
-    drafts.add(clause, subject, drafts.ontology.lookup("has_state"), value, wording=_be(clause, subject))
-
-
-def _be(clause: Clause, subject: Mention) -> str:
-    return (("is", "are"), ("was", "were"))[clause.tense is Tense.PAST][subject.plural]
+    drafts.add(clause, subject, drafts.ontology.lookup("has_state"), value, wording=form_of_be(clause, subject))
 
 
 def _place(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
     link = tail.complements[0]
     if link.preposition == "like":
         return  # a comparison, and no liking
+    if link.following and len(link.phrases[0]) == 1:  # "is in love with", "is in charge of"
+        said = f"is {link.preposition} {link.phrases[0][0].lower} {link.following.preposition}"
+        if known_relations(drafts, clause, subject, said, objects(drafts, clause, subject, link.following), said=said):
+            return
     values = objects(drafts, clause, subject, link)
     said = " ".join(["is", *tail.particles, link.preposition])
     if clause.tense is Tense.PERFECT and link.preposition == "to":  # "I have been to Rome"
@@ -276,10 +334,10 @@ def _place(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None
             for value in values:
                 drafts.end(clause, subject, "lives_in" if link.preposition == "in" else "works_at", value)
         if subject.is_person:  # where someone is for the moment
-            values = [value for value in values if value.head not in english.NO_PLACE]
+            values = [value for value in values if not is_nowhere(value)]
             open_relation(drafts, clause, subject, said, said, values)
             return
     if not known_relations(drafts, clause, subject, said, values, said=said):
-        values = [value for value in values if value.value or subject.is_person]
+        values = [value for value in values if value.value or (subject.is_person and not is_nowhere(value))]
         if link.preposition not in ("about", "for", "to", "as", "of") and not tail.particles:
             open_relation(drafts, clause, subject, said, said, values)

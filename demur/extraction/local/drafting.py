@@ -202,7 +202,7 @@ class Drafts:
             wording=wording,
             text=None
             if predicate.phrasings or (clause and clause.negated)
-            else f"{term.name} is {owner.shown}'s {role.attribute}",
+            else f"{term.name} is {owner.shown}'s {role.head if role.plural else role.attribute}",
         )
         if role.head in english.PETS and not (clause and clause.negated):
             pet = Mention(Term(role.head, TermKind.DESCRIPTION), f"a {role.head}")

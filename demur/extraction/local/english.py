@@ -43,8 +43,11 @@ OCCUPATIONS = _set(
     professor programmer psychiatrist psychologist realtor receptionist recruiter reporter representative
     researcher salesman salesperson scientist secretary soldier specialist sre stylist supervisor surgeon
     surveyor tailor teacher technician teller tester therapist trader trainer translator trucker tutor vet
-    veterinarian vp waiter waitress welder worker attendant"""
+    veterinarian vp waiter waitress welder worker attendant carrier driver fisherman maid"""
 )
+# The endings of nouns for what someone does or believes.
+AGENT_ENDINGS = ("er", "or", "ist", "ian", "ant", "ent", "man", "gan")
+SOMEONE = _set("man woman guy girl boy lady person student fan")
 PEOPLE = KIN | ACQUAINTANCES | ASSOCIATES | OCCUPATIONS
 SAME_RELATION = {"mom": "mother", "mum": "mother", "mommy": "mother", "dad": "father", "daddy": "father"} | {
     "grandma": "grandmother",
@@ -76,10 +79,45 @@ EMPTY_NOUNS = _set(
     member step win setback experience option effort work difference best most same much many more few some all
     any both each either lol"""
 )
+TIME_NOUNS = _set(
+    """second minute hour day night week weekend weekday month year decade morning afternoon evening time moment
+    while everyday season"""
+)
+# Nouns that say next to nothing until another noun says of what: "had a blast", "made progress".
+VAGUE_NOUNS = (
+    (EMPTY_NOUNS - _set("work fan member"))
+    | TIME_NOUNS
+    | _set(
+        """accomplishment achievement action activity advantage adventure advice approach aspect atmosphere attention
+        balance battle beauty beginning benefit bond boost break challenge change choice comfort comment compliment
+        confidence connection conversation chat courage decision desire detail determination difficulty direction
+        doubt drive element emotion encouragement end energy event excitement feedback feeling focus freedom goal
+        growth happiness head heart help hope hurdle impact importance incident influence insight inspiration issue
+        journey joy kindness lesson life look love meaning memory message mind mistake mix motivation need news note
+        obstacle opinion opportunity page passion path peace perspective place plan pleasure positivity possibility
+        potential pressure process progress purpose reaction reminder respect response result ride risk rush
+        satisfaction share side situation skill source space spirit spot start story strength stress struggle
+        success support surge surprise talent talk task thought tip touch trouble turn update amount call cause
+        contact future genre milestone principle project resource round snag strategy top turnout attitude urge
+        value variety vibe view voice word world"""
+    )
+)
+# Places that one goes to without an article.
+INSTITUTIONS = _set("church school work college class bed court practice camp university temple")
+# Nouns that take "the" without pointing back to anything: "go to the beach", "play the piano".
+FAMILIAR = POSSESSIONS | _set(
+    """beach gym park city country countryside ocean sea lake river mountain wood forest outdoors movie cinema theater
+    theatre holiday army military navy marine government mall library hospital clinic doctor dentist vet zoo museum
+    bank office airport bus train subway radio internet lawn spring summer fall autumn winter north south east west
+    coast suburb homeless poor elderly environment flute cello trumpet saxophone clarinet bass keyboard lottery
+    bill dish shelter supermarket market playground bird star rain snow sun"""
+)
+COLOURS = _set("red orange yellow green blue purple pink brown black white grey gray silver gold teal violet")
 # What follows "at", "for" or "in" without being a place or an employer.
 NO_PLACE = _set(
-    """night home time fun free living hour day week month year weekend morning evening moment money fear hope
-    peace love pain shape trouble touch charge progress awe need middle mood luck pace present past world"""
+    """night home time fun free living hour day week month year weekend morning evening moment money fear hope moon
+    lookout fence edge verge peace love pain shape trouble touch charge progress awe need middle mood luck pace
+    present past world"""
 )
 
 # Verbs of thought, speech and courtesy, and those that only lead up to a plan.
@@ -95,9 +133,12 @@ REPORTING_IN_PAST = _set("see try")
 ACTIVITIES = _set(
     """smoke vape drink swim run jog cycle ski skate surf hike climb dance sing cook bake paint draw sew knit
     travel volunteer drive read write teach garden fish hunt meditate exercise gamble code snore eat play speak
-    ride type juggle digest walk work"""
+    ride type juggle digest walk work grill shop skateboard snowboard camp kayak bike sail race golf box wrestle
+    crochet act model waitress bartend babysit coach tutor study train pray party diet"""
 )
 LIFE_EVENTS = _set("graduate retire die marry divorce separate resign relocate enlist emigrate adopt promote fire")
+# Participles that name a lasting condition of a person.
+CONDITIONS = _set("retired adopted engaged widowed separated disabled self-employed homeschooled vaccinated insured")
 FACTIVES = _set("know remember realize realise forget mention learn notice discover note recall find mean admit")
 HEDGING_VERBS = _set("think believe guess suppose reckon")
 HEDGES = _set("maybe perhaps probably possibly apparently supposedly allegedly reportedly presumably")
@@ -114,7 +155,17 @@ IDLE_ADJECTIVES = _set(
     welcome thankful grateful proud lucky blessed here there back ready able curious interesting important
     special incredible beautiful lovely perfect true worth happy excited stoked thrilled fun inspiring
     powerful key crucial vital bad better best hard tough easy same similar different such certain positive
-    capable determined eager hopeful surprised impressed amazed gone done about due"""
+    capable determined eager hopeful surprised impressed amazed gone done about due keen game solid real rough
+    cute sweet huge big little close full new open clear chill crazy wild epic unreal priceless precious gorgeous
+    stunning terrific excellent super helpful useful supportive meaningful worthwhile invaluable essential
+    necessary possible intense difficult simple unique magical memorable unforgettable enjoyable alright aware
+    more less much enough likely busy"""
+)
+# How someone feels for the moment.
+MOODS = _set(
+    """motivated inspired hooked pumped psyched relieved overwhelmed touched moved honored honoured humbled
+    delighted pleased fulfilled satisfied shocked bummed freaked intrigued fascinated blown empowered energized
+    encouraged committed focused reminded nervous speechless ecstatic elated tempted confused stuck alone"""
 )
 PRONOUNS = _set(
     """i me you he him she her it we us they them this that these those something anything nothing everything

@@ -1,7 +1,7 @@
 """The local extractor: needs no key and no network."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
 from demur.core.ontology import Ontology
@@ -10,12 +10,13 @@ from demur.core.text import normal
 from demur.extraction.base import Reading, Turn
 from demur.extraction.local import english
 from demur.extraction.local.actions import read_action
-from demur.extraction.local.clauses import Clause, Tense, asserted_clauses
+from demur.extraction.local.clauses import Clause, asserted_clauses
 from demur.extraction.local.copula import read_copula
 from demur.extraction.local.drafting import Drafts
 from demur.extraction.local.mentions import Discourse, Mention, Mentions
 from demur.extraction.local.parse import Word, parse, spell
-from demur.extraction.local.phrases import Phrase, read_tail
+from demur.extraction.local.passing import is_about_now, read_in_passing
+from demur.extraction.local.phrases import read_tail
 from demur.extraction.local.replies import full_answer, short_correction
 from demur.extraction.local.segments import Segment, is_role_play, segments
 from demur.extraction.local.verbs import declared_relation
@@ -23,6 +24,8 @@ from demur.extraction.local.verbs import declared_relation
 # After a longer silence, a pronoun or a short answer no longer points back.
 CONTEXT_SECONDS = 6 * 3600
 
+_QUANTIFIED = "no neither nobody none every some most many all".split()
+_SEEMING = ("sounds", "looks", "seems", "feels")
 _ASKED_ABOUT = re.compile(r"(?<=[a-z] )(?<!\bin )(?<!\bat )(?<!\bto )(?<!\bfrom )[A-Z][a-z]+(?: [A-Z][a-z]+)*")
 
 
@@ -111,12 +114,8 @@ def _read_segment(
             read = read_copula if clause.verb.lemma == "be" else read_action
             if not declared_relation(drafts, clause, subject):
                 read(drafts, clause, subject, read_tail(clause.tail))
-        drafts.presuppose(present=_is_about_now(words))
-    # "my wife Nadia" is taken for granted even where the clause around it asserts nothing.
-    in_passing = [m for phrase in _own_phrases(words) if (m := mentions.read(phrase))]
-    drafts.presuppose(present=_is_about_now(words))
-    _self_description(drafts, words)
-    subjects += [mention.term for mention in in_passing if mention.is_person]
+        drafts.presuppose(present=is_about_now(words, turn.at))
+    subjects += [mention.term for mention in read_in_passing(drafts, words) if mention.is_person]
     people = [s.object for s in drafts.statements if s.object.type in ("person", "pet") or _is_company(s)]
     discourse.note(
         [*subjects, *people]
@@ -127,28 +126,6 @@ def _read_segment(
     return sorted(drafts.statements, key=lambda statement: statement.aspect is not Aspect.WITHDRAWAL)
 
 
-def _own_phrases(words: list[Word]) -> Iterator[Phrase]:
-    for word in words:
-        if word.lower in ("my", "our") and (direct := read_tail(words[word.index :]).direct):
-            yield direct.phrases[0]
-
-
-def _is_about_now(words: Sequence[Word]) -> bool:
-    """Tell whether "my car" here implies a car today. In the past, or denied, or missed, it may be gone."""
-    gone = {"sell", "miss", "lose", "die", "remember", "rid", "imaginary"}
-    return not any(word.tag in ("VBD", "VBN") or word.dep == "neg" or word.lemma in gone for word in words)
-
-
-def _self_description(drafts: Drafts, words: list[Word]) -> None:
-    """Read "As a nurse, I ..." and "Being a vegan, I ..." as saying what the speaker is."""
-    opens = len(words) > 4 and words[0].lower in ("as", "being") and words[1].lower in ("a", "an")
-    subject = next((word for word in words if word.lower == "i"), None)
-    if opens and subject and subject.head and subject.head.tag == "VBP":
-        tail = read_tail(words[1 : subject.index])
-        clause = Clause([subject], words[0], words[1 : subject.index], Tense.PRESENT, [], {"also"})
-        read_copula(drafts, clause, drafts.mentions.speaker, tail)
-
-
 def _is_company(statement: Statement) -> bool:
     """Tell whether the object is someone whom the subject was with."""
     with_someone = statement.predicate.endswith("_with") or statement.predicate in ("met", "called", "saw")
@@ -157,21 +134,17 @@ def _is_company(statement: Statement) -> bool:
 
 def _subjects(clause: Clause, mentions: Mentions) -> list[Mention]:
     phrase = [word for word in clause.subject if word.date is None or len(clause.subject) > 2]
-    if phrase and phrase[0].lower in (
-        "no",
-        "neither",
-        "nobody",
-        "none",
-        "every",
-        "some",
-        "most",
-        "many",
-        "all",
-    ):
+    if phrase and phrase[0].lower in _QUANTIFIED:
         return []
+    if phrase and (phrase[0].lower in _SEEMING or (phrase[0].tag in ("VBZ", "VBP", "VBD") and len(phrase) > 1)):
+        return []  # the parser has swallowed another clause
+    if len(phrase) > 2 and phrase[0].lower == "the" and phrase[1].pos == "NUM" and phrase[-1].tag == "NNS":
+        return []  # "the two boys" are known only from the talk
     if phrase and phrase[0].lower.endswith("ing") and clause.verb.lemma == "be" and not phrase[0].named:
         activity = mentions.rephrase(phrase, mentions.speaker)  # "Knitting is my passion"
         return [Mention(Term(activity, TermKind.DESCRIPTION), activity, bare=activity)] if activity else []
+    if phrase and phrase[0].tag == "VBG" and len(phrase) > 1 and phrase[1].pos == "ADP":
+        return []  # "Thinking of going" has lost its subject
     if (inverted := _definite_relative(phrase, clause, mentions)) is not None:
         return [inverted]
     if len(phrase) == 1 and _opens_with_name(phrase[0], clause):
@@ -181,7 +154,13 @@ def _subjects(clause: Clause, mentions: Mentions) -> list[Mention]:
         parts = [phrase]
     if len(parts) > 1 and clause.verb.lower == "married":
         return []
-    return [m for part in parts if (m := mentions.speaker if spell(part).lower() == "me" else mentions.read(part))]
+    found = [mentions.speaker if spell(part).lower() == "me" else mentions.read(part) for part in parts]
+    # "skilled coders" and "friends" are nobody in particular.
+    return [m for m in found if m and (m.article or m.owner or m.value or not (m.plural and _are_people(m)))]
+
+
+def _are_people(mention: Mention) -> bool:
+    return mention.head in english.PEOPLE | {"people", "folk"} or mention.head.endswith(("ist", "ian"))
 
 
 def _opens_with_name(word: Word, clause: Clause) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from demur.core.statements import Cue, Term, TermKind
+from demur.core.statements import Aspect, Cue, Term, TermKind
 from demur.core.values import analyse
 from demur.extraction.local import english
 from demur.extraction.local.clauses import Clause, Tense
@@ -10,8 +10,8 @@ from demur.extraction.local.copula import assign, dated_value, read_copula
 from demur.extraction.local.drafting import Drafts
 from demur.extraction.local.mentions import RELATIONS, Mention, literal
 from demur.extraction.local.parse import Word, spell
-from demur.extraction.local.phrases import Complement, Tail, read_tail
-from demur.extraction.local.verbs import known_relations, objects
+from demur.extraction.local.phrases import Complement, Tail, is_vague, read_tail
+from demur.extraction.local.verbs import known_relations, needs_object, objects, open_relation
 
 
 def read_idiom(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool:
@@ -53,11 +53,20 @@ def read_idiom(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> 
     if done and (verb.lemma == "die" or (verb.lemma == "pass" and "away" in tail.particles)):
         if subject.owner is not None and subject.head in english.PETS:
             drafts.end(clause, subject.owner, "owns", Mention(Term(subject.head, TermKind.DESCRIPTION), subject.head))
+    if verb.lemma == "spend" and direct and direct[-1].lemma in english.TIME_NOUNS and not tail.oblique:
+        doing = read_tail(tail.rest).direct  # "spend my evenings knitting"
+        if doing and doing.activity and (time := drafts.mentions.rephrase(direct, subject)) and not clause.negated:
+            said = f"{'spent' if done else 'spends'} {time}"
+            values = objects(drafts, clause, subject, doing)
+            open_relation(drafts, clause, subject, "spends time", said, values, aspect=Aspect.EVENT if done else None)
+        return True
+    lasting = analyse(verb.lower).side is not None or (subject.is_person and verb.lower in english.CONDITIONS)
+    lasting &= verb.child("ccomp", "xcomp") is None
     if (
         clause.passive
         and clause.tense is not Tense.PAST
-        and not tail.complements
-        and analyse(verb.lower).side is not None
+        and lasting
+        and all(c.preposition == "for" and is_vague(c.phrases[0]) for c in tail.complements)
     ):
         state = [replace(verb, pos="ADJ")]
         read_copula(drafts, replace(clause, tail=state), subject, Tail(complements=[Complement("", [state])]))
@@ -71,6 +80,10 @@ def read_idiom(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> 
 def read_plan(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool:
     lemma, direct = clause.verb.lemma, tail.direct
     intends = lemma in ("want", "plan", "intend", "aim") or (lemma == "go" and clause.progressive)
+    if lemma == "plan" and tail.oblique and tail.oblique[0].activity and subject.is_person and not subject.pronoun:
+        verb, *rest = tail.oblique[0].phrases[0]  # "plan on moving"
+        direct = Complement("", [[Word("to", True, lower="to"), replace(verb, text=verb.lemma), *rest]], activity=True)
+        tail = Tail(complements=[direct, *tail.oblique[1:]])
     if not intends or direct is None or not direct.activity or direct.phrases[0][0].lower != "to":
         return False
     # "I want to know" and "I want to thank you" are manners, not plans.
@@ -83,7 +96,14 @@ def read_plan(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> b
         for phrase in direct.phrases[:1]:
             spaced = [*phrase[1:-1], replace(phrase[-1], spaced=True)]
             action = drafts.mentions.rephrase([*spaced, *place], subject) or drafts.mentions.rephrase(spaced, subject)
-            if action and (len(phrase) > 2 or phrase[-1].lemma not in english.LIGHT_VERBS):
+            whole = len(phrase) > 2 or place or phrase[-1].lemma in english.ACTIVITIES | english.LIFE_EVENTS | {"move"}
+            if (
+                action
+                and whole
+                and (place or not needs_object(phrase))
+                and not is_vague([*spaced, *place])
+                and not (tail.cut and not place)
+            ):
                 drafts.plan(clause, subject, action)
     return True
 

@@ -44,6 +44,10 @@ class Mention:
         return self.term.kind in (TermKind.NAME, TermKind.SPEAKER)
 
 
+def possessive(owner: Mention) -> str:
+    return owner.shown + ("'" if owner.plural and owner.shown.endswith("s") else "'s")
+
+
 def speaker_mention(name: str) -> Mention:
     return Mention(Term(name, TermKind.SPEAKER, type=PERSON), name, bare=name)
 
@@ -100,7 +104,11 @@ class Mentions:
 
     def read(self, phrase: Phrase, naming: Word | None = None) -> Mention | None:
         """Return what a phrase refers to, or None if it does not stand on its own."""
-        phrase = [word for word in phrase if word.text != ","] if phrase else []
+        phrase = [
+            replace(word, spaced=True) if after.text == "," else word
+            for word, after in zip(phrase, [*phrase[1:], *phrase[:1]], strict=True)
+            if word.text != ","
+        ]
         if len(phrase) > 1 and phrase[-1].lower.endswith(("self", "selves")):
             phrase = phrase[:-1]
         if not phrase or len(phrase) > MAX_PHRASE_WORDS:
@@ -140,7 +148,9 @@ class Mentions:
         inner = self.read(phrase[split + 1 :])
         if inner is not None and noun.lower == "one" and inner.owner is not None and inner.plural:
             return replace(inner, shown=f"one of {inner.shown}")
-        if inner is None or noun.lower in _PORTIONS:
+        if inner is None or (
+            noun.lower in _PORTIONS and not any(w.pos == "NOUN" or w.tag == "PRP$" for w in left[:-1])
+        ):
             return inner
         if left[0].lower != "the":
             return None
@@ -166,6 +176,9 @@ class Mentions:
         mark = max((i for i, word in enumerate(phrase) if word.tag == "POS"), default=0)
         if mark:
             owner = self.read(phrase[:mark])
+        elif len(phrase) > 2 and phrase[0].tag == "PRP$" and _lacks_apostrophe(phrase[1], phrase[2]):
+            mark, singular = 1, replace(phrase[1], text=phrase[1].lemma, tag="NN")
+            owner = self.read([phrase[0], phrase[1] if phrase[1].lemma in ("parent", "kid") else singular])
         elif phrase[0].tag == "PRP$" and phrase[0].lower != "your":
             owner = self._pronoun(phrase[0].lower)
         else:
@@ -174,6 +187,8 @@ class Mentions:
         if owner is None or not rest or any(word.lower in english.PRONOUNS for word in rest):
             return None
         name = None
+        if any(word.pos in ("ADP", "PART") for word in rest[-1:]):
+            return None
         if len(rest) > 1 and rest[-2].pos == "NOUN" and (rest[-1].named or _follows_relation(rest[-2], rest[-1])):
             name, rest = rest[-1], rest[:-1]
         noun = rest[-1]
@@ -181,7 +196,7 @@ class Mentions:
             return None
         kept = [word for word in rest[:-1] if word.lower not in _INCIDENTAL or noun.lemma not in RELATIONS]
         kept = [word for word in kept if word.lower not in ("new", "current", "own")]
-        mention = self._owned(owner, spell([*kept, noun]), noun, f"{owner.shown}'s {spell(rest)}")
+        mention = self._owned(owner, spell([*kept, noun]), noun, f"{possessive(owner)} {spell(rest)}")
         if name is None:
             return mention
         qualifier = f"{owner.term.name}'s {english.SAME_RELATION.get(noun.lemma, noun.lemma)}"
@@ -212,7 +227,7 @@ class Mentions:
         if article == "the" and len(phrase) > 1 and phrase[0].lemma in english.NAMING_NOUNS and last.pos != "NOUN":
             text = spell(phrase[1:])
             return replace(self._name(text, last) if last.named else literal(text), shown=shown)
-        if article == "no":
+        if article in ("no", "both", "any"):
             shown = text
         if len(phrase) == 2 and last.named and phrase[0].lemma in english.PETS and article in ("a", "an"):
             term = Term(last.text, qualifier=f"{self.speaker.shown}'s {phrase[0].lemma}", type="pet")
@@ -230,7 +245,8 @@ class Mentions:
                 )
             return self._name(text, last, shown)
         if _is_amount(phrase) and not (text.lower() == "one" or article == "no"):
-            return replace(literal(text), head=noun.lemma, plural=noun.tag == "NNS")
+            counted = shown if article in ("a", "an") and last.pos in ("NOUN", "PROPN") else text
+            return replace(literal(text), shown=counted, head=noun.lemma, plural=noun.tag == "NNS")
         if noun.pos in ("ADJ", "ADV") or (noun.tag == "VBN" and not article):
             return (
                 None
@@ -268,10 +284,19 @@ class Mentions:
         return spell(parts) if len(phrase) <= MAX_PHRASE_WORDS else None
 
 
+def _lacks_apostrophe(noun: Word, following: Word) -> bool:
+    """Tell "my dads boat" from "my sons Tom and Ivo"."""
+    if following.lower == "name":
+        return noun.lemma in RELATIONS
+    return noun.lemma in english.KIN and noun.lower == noun.lemma + "s" and following.pos == "NOUN"
+
+
 def _follows_relation(noun: Word, word: Word) -> bool:
     """Tell a name typed in lower case ("my sister priya") from a compound ("my dog food")."""
     return (
-        noun.lemma in RELATIONS and word.lemma not in RELATIONS and (word.pos == "PROPN" or noun.lemma in english.KIN)
+        noun.lemma in RELATIONS
+        and word.lemma not in RELATIONS | english.VAGUE_NOUNS | english.POSSESSIONS
+        and (word.pos == "PROPN" or (noun.lemma in english.KIN and noun.tag == word.tag == "NN"))
     )
 
 

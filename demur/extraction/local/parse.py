@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 from demur.core.dates import DateMention, find_dates
 from demur.core.ontology import Ontology
-from demur.extraction.local.english import FUNCTION_WORDS, PEOPLE
+from demur.extraction.local.english import FUNCTION_WORDS, IDLE_ADJECTIVES, PEOPLE
 from demur.models.parser import load_parser
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
+
+SUBJECTS = ("nsubj", "nsubjpass")
 
 _STAND_IN = "Jordan"
 _NAME_LINKS = frozenset("of the de del della di da dos van von der den la le du al el bin & upon".split())
@@ -75,15 +77,13 @@ def _hides_verb(words: Sequence[Word]) -> bool:
     first, second = words[:2]
     if (
         first.named
-        or first.lower in FUNCTION_WORDS
+        or first.lower in FUNCTION_WORDS | IDLE_ADJECTIVES
         or (first.lower.endswith("ly") and first.text.islower())
         or first.date
         or first.lower.endswith("ing")
     ):
         return False
-    return first.dep not in ("nsubj", "nsubjpass") and bool(
-        re.fullmatch(r"[a-z]{2,}(?:[^s]s|ed)|is|was|has", second.text)
-    )
+    return first.dep not in SUBJECTS and bool(re.fullmatch(r"[a-z]{2,}(?:[^s]s|ed)|is|was|has", second.text))
 
 
 def _tokenise(text: str, said: datetime) -> list[Word]:

@@ -74,6 +74,8 @@ def full_answer(asked: str, reply: str, ontology: Ontology) -> Segment | None:
         return None
     if match["polar"]:
         yes, no = _YES.fullmatch(answer.lower()), _NO.fullmatch(answer.lower())
+        # "Any plans?" asks which, and a yes to it says nothing by itself.
+        yes = None if re.search(r"\bany\w*", match["rest"]) else yes
         text = _declare(match["polar"].lower(), match["rest"], negated=bool(no)) if yes or no else None
     else:
         value = _fragment(answer)
@@ -102,7 +104,8 @@ def _fill(question: re.Match[str], answer: str, ontology: Ontology) -> str | Non
         question["noun"].strip(),
         (question["aux"] or "is").lower(),
     )
-    rest = re.sub(r" (?:now|currently|these days|again|exactly)$", "", question["rest"])
+    rest = re.sub(r" (?:now|lately|recently|currently|these days|again|exactly)$", "", question["rest"])
+    answer = re.sub(r"^(?:recently|lately|currently|mostly|mainly),? ", "", answer, flags=re.IGNORECASE)
     if re.match(r"An? |The |In |At |On |From ", answer):
         answer = answer[0].lower() + answer[1:]
     if re.fullmatch(r"you do(?: for (?:a living|work))?", rest):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from demur.core.lexicon import STOP_WORDS
 from demur.core.statements import Cue
 from demur.core.text import Span, sentences, stem, words
+from demur.extraction.local.ellipsis import plain_form, with_mine_named
 from demur.extraction.local.english import (
     FACTIVES,
     FOREIGN_WORDS,
@@ -73,6 +74,8 @@ _UPDATE = _any(r"^(?:update|from now on|going forward|as of now|these days|nowad
 _FILLER = _any(
     r"^(?:(?:yeah|yea|yes|yep|yup|nope|nah|oh|ah|aw+|um+|uh+|hm+|well|so|ok|okay|wow|hey|hi|hello|lol|haha\w*|btw|"
     r"by the way|fyi|anyways?|honestly|tbh|basically|and|but|except|plus|thanks|thank you|ps|p\.s\.|"
+    r"how (?:nice|cool|fun|sweet|lovely|funny|sad|awful|interesting|exciting)(?=,? (?:i|my|we)\b)|"
+    r"(?:great|good|fine|cool|nice|awesome|not much)(?= just\b)|as a matter of fact|"
     r"for the record|just so you know|guess what|as you know|of course|unfortunately|luckily|sadly|"
     r"(?:please )?(?:remember|note|keep in mind)(?: that)?(?=[ :,]+(?:i|my|we|our|the)\b))(?![\w'-])"
     r"|(?:cool|nice|great|sure|right|look|listen|see|also|me too|same|(?:good |big )?news|note|reminder|"
@@ -85,7 +88,10 @@ _TAIL = _any(
 _EMOJI = re.compile("[\U0001f000-\U0001faff\u2600-\u27bf\ufe0f]|\\*\\*|__")
 _SPLIT_CONTRACTION = _any(r"\b(?:(\w+n) (t)|(i|you|we|they|he|she|it|that) (m|ve|ll|d|re|s))\b(?!['.-])")
 _SUBJECT = r"(?:i|we|he|she|they|it|my|our|his|her)\b"
-_HARD_BREAK = _any(rf"\s*;\s*|\s*[-–]+\s+|\s*—\s*|\s*\.{{3,}}\s*|,?\s+but\s+(?=(?:now |then )?(?:{_SUBJECT}|the\b))")
+_HARD_BREAK = _any(
+    rf"\s*;\s*|\s*[-–]+\s+|\s*—\s*|\s*\.{{3,}}\s*|,?\s+but\s+(?=(?:now |then )?(?:{_SUBJECT}|the\b))"
+    r"|(?:,\s+(?:and|so)|,?\s+but)\s+(?=if\b)"
+)
 _SOFT_BREAK = _any(
     r"(?:,?\s+(?:and|so|because|cause|cuz|plus|although)|,)\s+(?=(?:now |then |also |actually )?(?:i|we|he|she|they)\b)"
     r"|,\s+as\s+(?=(?:i|he|she)\b)|,\s+(?=(?:love|hate)\b)"
@@ -98,29 +104,18 @@ _QUESTION_BREAK = _any(
     r" you|is it|is there)\b)"
     r"|\s+(?=(?:how|what) about\b|and you$|(?:what|where) do you\b)"
 )
-# Chat drops its subjects: "Moved to Lisbon last week", "just listening to jazz", "love sushi".
-_DROPPED_I = _any(
-    r"(?:(?:just|finally|recently|also|still|really|already) )?(?:love|hate|live in|work (?:at|as)|used to|"
-    r"(?:moved|relocated|switched|went) to|joined|started|bought|sold|adopted|visited|got (?:a|back)|"
-    r"graduated|grew up)\b"
-    r"(?! (?:is|was|has|can|and|of|you|ya)\b)"
+_RUN_ON = re.compile(
+    r"\s+(?=I(?:'m| am| have| like| love| hate| enjoy| prefer| work| live| play| also| just| do not| don't)\b)"
 )
-_DROPPED_I_AM = _any(
-    r"(?:just|currently|still) (?!\w+thing|kidding|saying|checking|wondering|asking)\w{2,}ing\b|"
-    r"(?:based|living) in (?!.* (?:is|was|has|can)\b)|allergic to\b|not a (?:big )?fan of\b"
-)
-_RUN_ON = re.compile(r"\s+(?=I(?:'m| am| have| like| love| hate| work| live| do not| don't)\b)")
 _EMBEDDING = frozenset(map(stem, IDLE_VERBS | FACTIVES | {"like", "feel", "time", "sure", "case", "unless"}))
 _DEFINITE = frozenset("the every any all everything anything something".split())
 _JOINT_SUBJECT = re.compile(r"((?:[Mm]y|[Oo]ur) \w+(?: [A-Z]\w+)?|[A-Z]\w+(?: [A-Z]\w+)?) and I\b")
-_CALL_ME = re.compile(
-    r"^(?:(?:[Pp]lease|[Yy]ou can|[Jj]ust|[Ee]veryone|[Pp]eople|[Ff]riends) )?[Cc]alls? me (?=[A-Z][a-z]+$)"
-)
 _QUESTION = _any(
     r"^(?:(?:what|where|who|why|how|which|whose)\b|when (?:do|does|did|is|are|was|were|will|should|can)\b|"
     r"(?:do|does|did|is|are|am|was|were|can|could|would|should|shall|will|have|has)(?:n't)? (?:i|you|u|we|"
     r"he|she|it|they|my|your|the|there)\b)"
 )
+_UNASSERTED = _any(r"according to|(?:\w+(?:'ve)? )?(?:gotta|wanna)\b|gonna|(?:wish|hope|hoping|bet) (?:i|we|my|you)\b")
 _CONDITION = _any(
     r"\b(?:if|unless|whether|in case|provided that|as long as|as though|assuming)\b|^(?:had|were|should)"
     r" (?:i|we)\b|^once\b"
@@ -173,8 +168,9 @@ def segments(text: str) -> list[Segment]:
         spoken = spoken[: handed.end()]
     found: list[Segment] = []
     carried = Cue.NONE
+    sentence = ""
     for span in sentences(spoken):
-        sentence = _tidy(spoken[span[0] : span[1]])
+        sentence = with_mine_named(_tidy(spoken[span[0] : span[1]]), before=sentence)
         if _FICTION.search(sentence) or is_role_play(sentence, already=False):
             break
         if joke := _JOKE.search(sentence):
@@ -194,9 +190,11 @@ def segments(text: str) -> list[Segment]:
 
 
 def _tidy(sentence: str) -> str:
+    sentence = re.sub(r"(?<=\w)[`´](?=(?:s|t|m|d|ve|re|ll)\b)", "'", sentence)
     sentence = " ".join(_EMOJI.sub(" ", sentence.replace("’", "'")).split())
     if sentence.isupper() and len(sentence.split()) > 2:
         sentence = sentence.lower()
+    sentence = re.sub(r"(?<!\w)'(cause|bout)\b", lambda m: {"cause": "because", "bout": "about"}[m[1]], sentence)
     sentence = re.sub(r"\b(can|don|doesn|didn|isn|won)t\b", r"\1't", sentence)
     sentence = _SPLIT_CONTRACTION.sub(lambda m: "'".join(filter(None, m.groups())), sentence)
     sentence = re.sub(r"\bi(?=$|[ ',]|(?:m|ve)\b)(m|ve)?", lambda m: f"I'{m[1]}" if m[1] else "I", sentence)
@@ -251,17 +249,15 @@ def _clauses(sentence: str) -> Iterator[tuple[str, Cue]]:
             pieces.pop()
         prefix = ""
         for piece in pieces:
-            piece, cue = strip_lead(_CALL_ME.sub("I go by ", piece))
-            if _QUESTION.match(piece) or piece.lower().startswith(("according to", "gonna", "gotta", "wanna")):
+            piece, cue = strip_lead(piece)
+            if _QUESTION.match(piece) or _UNASSERTED.match(piece):
                 break
             # "Last year, I moved": an opening phrase belongs to the clause after it.
             if not prefix and piece is not pieces[-1] and _OPENER.match(piece) and len(pieces) > 1:
                 prefix = piece + ", "
                 continue
             if len(piece) <= MAX_SEGMENT_CHARS:
-                subject = "I " if _DROPPED_I.match(piece) else "I am " if _DROPPED_I_AM.match(piece) else ""
-                piece = subject + piece[0].lower() + piece[1:] if subject else piece
-                yield prefix + _TAIL.sub("", piece), cue
+                yield prefix + _TAIL.sub("", plain_form(piece)), cue
             prefix = ""
             if _REPORT.search(piece):  # what follows may still be someone else's word
                 break

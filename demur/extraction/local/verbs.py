@@ -11,23 +11,75 @@ from demur.extraction.local.clauses import Clause, Tense
 from demur.extraction.local.drafting import Drafts
 from demur.extraction.local.mentions import PERSON, RELATIONS, Mention
 from demur.extraction.local.parse import is_identifier
-from demur.extraction.local.phrases import Complement, read_tail
+from demur.extraction.local.phrases import Complement, Phrase, is_vague, read_tail
 
 _PLACES = ("lives_in", "born_in", "comes_from", "works_at", "located_in", "runs_in", "died_in", "grew_up_in")
+_NEED_OBJECTS = (english.LIGHT_VERBS | english.IDLE_VERBS | {"be", "use", "spend", "watch", "show", "help"}) - {"dream"}
 _NAMED_ONLY = ("married_to", "reports_to", "has_name", "also_called", "citizen_of", "speaks")
 
 
 def objects(drafts: Drafts, clause: Clause, subject: Mention, complement: Complement) -> list[Mention]:
+    """Return those of a complement's phrases that make sense alone."""
     found = []
     for phrase in complement.phrases:
-        naming = complement.naming if phrase[-1].lemma in RELATIONS else None
-        if complement.activity and (len(phrase) > 1 or phrase[0].lemma not in ("have", "be", "do", "get")):
-            if text := drafts.mentions.rephrase(phrase, subject):
-                name = text.removeprefix("to ")
-                found.append(Mention(Term(name, TermKind.DESCRIPTION), text, phrase[-1].lemma, bare=name))
-        elif (mention := drafts.mentions.read(phrase, naming)) and not mention.pronoun:
-            found.append(mention)
+        value = _object(drafts, subject, complement, phrase)
+        if value is not None and is_vague(phrase) and not _is_specific(drafts, subject, value):
+            last = phrase is complement.phrases[-1]
+            value = _completed(drafts, clause, subject, value, complement.following) if last else None
+        elif value is not None and phrase is complement.phrases[-1] and _is_narrowed(clause, value, complement):
+            value = _completed(drafts, clause, subject, value, complement.following) or value
+        if value is not None:
+            found.append(value)
+        elif phrase is complement.phrases[0] and (phrase[0].lower == "the" or phrase[0].tag == "PRP$"):
+            if not any(
+                other[0].pos == "DET" or other[0].tag == "PRP$" or other[0].named for other in complement.phrases[1:]
+            ):
+                break  # in "your wit and charm", the charm is yours too
     return found
+
+
+def needs_object(phrase: Phrase) -> bool:
+    return phrase[-1].pos in ("VERB", "AUX") and phrase[-1].lemma in _NEED_OBJECTS
+
+
+def _object(drafts: Drafts, subject: Mention, complement: Complement, phrase: Phrase) -> Mention | None:
+    if complement.activity and (len(phrase) > 1 or phrase[0].lemma not in ("have", "be", "do", "get")):
+        text = drafts.mentions.rephrase(phrase, subject)
+        if not text or needs_object(phrase):
+            return None
+        name = text.removeprefix("to ")
+        return Mention(Term(name, TermKind.DESCRIPTION), text, phrase[-1].lemma, bare=name)
+    mention = drafts.mentions.read(phrase, complement.naming if phrase[-1].lemma in RELATIONS else None)
+    return None if mention is None or mention.pronoun else mention
+
+
+def _is_narrowed(clause: Clause, value: Mention, complement: Complement) -> bool:
+    """Tell whether the next phrase says which ones are liked: "books about ships", "the bread at Lund's"."""
+    following = complement.following
+    if following is None or value.value or clause.verb.lemma not in ("like", "love", "enjoy", "hate", "prefer"):
+        return False
+    return following.preposition == "about" or (
+        value.article == "the" and following.preposition in ("in", "at", "on", "from")
+    )
+
+
+def _is_specific(drafts: Drafts, subject: Mention, value: Mention) -> bool:
+    """A number, or a declared type, makes even a vague noun a value: "3 goals", "takes 20 minutes"."""
+    span_of_life = value.head in english.TIME_NOUNS and subject.is_person and not value.bare.endswith("old")
+    return (value.value and not span_of_life and not value.bare.startswith("one ")) or drafts.ontology.classify(
+        value.bare
+    ) is not None
+
+
+def _completed(
+    drafts: Drafts, clause: Clause, subject: Mention, value: Mention, following: Complement | None
+) -> Mention | None:
+    """Join a vague phrase to the one that gives it a meaning: "spending time" "with my sons"."""
+    if following is None or not (more := objects(drafts, clause, subject, following)) or more[0].quality:
+        return None
+    rest = f" {following.preposition} {more[0].shown}".replace(f" {subject.shown}'s ", " their ")
+    term = Term((value.bare if value.owner is subject else value.term.name) + rest, TermKind.DESCRIPTION)
+    return replace(value, term=term, shown=value.shown + rest)
 
 
 def known_relations(
@@ -45,6 +97,8 @@ def known_relations(
     `said` is the phrase as a claim would word it; `restricted` says that the clause goes on to limit it.
     """
     matched = False
+    if said.startswith("is ") and clause.tense is Tense.PAST:
+        said = form_of_be(clause, subject) + said[2:]
     for value in values:
         meanings = [
             (_for_subject(drafts, predicate, subject, value), sense)
@@ -55,6 +109,8 @@ def known_relations(
             continue
         matched = True
         predicate, sense = meanings[0]
+        if predicate.name == "likes" and points_back(value) and " " in value.bare:
+            continue
         if predicate.name in _PLACES + _NAMED_ONLY and not (value.article or value.owner or value.is_named):
             value = replace(value, term=replace(value.term, kind=TermKind.NAME))  # typed in lower case
         if predicate.name in ("married_to", "reports_to"):
@@ -85,10 +141,15 @@ def declared_relation(drafts: Drafts, clause: Clause, subject: Mention) -> bool:
     return False
 
 
+def is_nowhere(value: Mention) -> bool:
+    """Tell "at home" and "in good shape" from "at a care home"."""
+    return value.head in english.NO_PLACE and not (value.head == "home" and " " in value.bare and not value.owner)
+
+
 def _fits(predicate: Predicate, sense: Sense, phrase: str, subject: Mention, value: Mention) -> bool:
     if predicate.object_type not in (None, value.term.type):
         return False
-    if predicate.name in _PLACES and (value.head in english.NO_PLACE or (value.quality and value.bare.endswith("ly"))):
+    if predicate.name in _PLACES and (is_nowhere(value) or (value.quality and value.bare.endswith("ly"))):
         return False
     if predicate.name in _PLACES and value.term.kind is TermKind.LITERAL and not value.quality:
         return False
@@ -151,6 +212,18 @@ def _transition(
         drafts.add(clause, subject, predicate, value, aspect=Aspect.STATE, onset=True, text=text)
 
 
+def points_back(value: Mention) -> bool:
+    """Tell whether a phrase like "the game" or "the new job" means one that only the talk identifies."""
+    if value.article != "the" or value.value or value.owner is not None:
+        return False
+    modifiers = set(value.bare.lower().split()[:-1]) - english.IDLE_ADJECTIVES - {"whole", "main", "last", "first"}
+    return not modifiers and value.head not in english.FAMILIAR
+
+
+def form_of_be(clause: Clause, subject: Mention) -> str:
+    return (("is", "are"), ("was", "were"))[clause.tense is Tense.PAST][subject.plural]
+
+
 def open_relation(
     drafts: Drafts,
     clause: Clause,
@@ -170,19 +243,15 @@ def open_relation(
         if "never" not in clause.adverbs:
             return
         aspect, clause = None, replace(clause, tense=Tense.PRESENT, dates=[])
-    if clause.tense is Tense.PAST and aspect is None and wording.startswith("is "):
-        wording = "was" + wording[2:]
+    if aspect is None and wording.startswith("is "):
+        wording = form_of_be(clause, subject) + wording[2:]
     for value in values:
+        if subject.is_person and points_back(value):
+            continue
         particular = subject.is_named or subject.is_person or subject.owner is not None
         compound = subject.article == "the" and " " in subject.bare and clause.tense is Tense.PRESENT
         if particular or compound or value.is_named or (value.value and subject.article == "the"):
             if clause.cue is Cue.CHANGE and aspect is Aspect.EVENT:
                 clause = replace(clause, cue=Cue.NONE)
-            drafts.add(
-                clause,
-                subject,
-                predicate,
-                replace(value, shown=value.shown + suffix),
-                wording=wording,
-                aspect=aspect,
-            )
+            shown = replace(value, shown=value.shown + suffix)
+            drafts.add(clause, subject, predicate, shown, wording=wording, aspect=aspect)
