@@ -51,7 +51,7 @@ def sentence(subject: str, wording: str, value: str, *, negated: bool = False, e
         elif ended and split[0] == "does":
             wording = _join("no longer", wording)
         else:
-            wording = _join(split[0], "no longer" if ended else "not", split[1])
+            wording = _join(split[0], "no longer" if ended else "not", split[1]).replace("can not", "cannot", 1)
     return _join(subject, wording, value)
 
 

@@ -79,7 +79,7 @@ def _is_defined_by_rest(tail: Tail) -> bool:
         return kind and following.preposition == "like" and following.phrases[0][0].lower in ("this", "that", "these")
     opener = tail.rest[0].lower if tail.rest else ""
     relative = first[0][0].child("relcl")
-    if kind and (opener == "that" or (relative and any(word.lower == "that" for word in relative.children))):
+    if kind and relative and relative.lower not in ("is", "'s") and any(w.lower == "that" for w in relative.children):
         return True
     return first[0][0].lower == "the" and opener in "that it they you we i".split()
 
@@ -130,7 +130,7 @@ def _known(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool
             phrase, worded = f"{verb} {link}".strip(), f"{said} {link}".strip()
         if not drafts.ontology.for_phrase(phrase):
             continue
-        if link == "for" and index and tail.complements[index - 1].preposition in ("on", "with"):
+        if link == "for" and any(c.preposition in ("on", "with") for c in tail.complements[:index]):
             continue  # "work on a site for a bakery" names no employer
         if clause.verb.lemma == "love" and complement.activity and complement.phrases[0][0].lemma in ("see", "hear"):
             if (
@@ -188,6 +188,8 @@ def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
             _intransitive(drafts, clause, subject, Tail(rest=first.phrases[0]), None)
         return
     if clause.ability and (verb.lemma not in english.ACTIVITIES or spell(clause.subject).lower() == "we"):
+        return
+    if clause.passive and verb.lower in english.MOODS | english.IDLE_ADJECTIVES:
         return
     if (verb.lemma in ("go", "come") and clause.adverbs & {"there", "here"}) or (verb.lemma == "feel" and happened):
         return
@@ -256,11 +258,15 @@ def _has(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
     if tail.direct is None or tail.direct.activity or clause.ability or subject.pronoun:
         return
     got = clause.verb.lemma == "get"
-    if clause.progressive:
+    if clause.progressive or tail.particles:
         return  # "is having twins" has yet to happen, and "is having lunch" owns nothing
     clause, values = _values(drafts, clause, subject, tail.direct)
     for value in values:
-        if value.bare == "people" or (value.article == "the" and not value.is_named and not tail.oblique):
+        if (
+            value.bare == "people"
+            or value.owner is subject
+            or (value.article == "the" and not value.is_named and not tail.oblique)
+        ):
             continue
         if value.quality or (got and (clause.negated or clause.tense is Tense.PRESENT)):
             continue
@@ -287,6 +293,7 @@ def _has(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
             more = objects(drafts, clause, subject, extra) if extra else []
             suffix = f" {extra.preposition} {more[0].shown}" if extra and more and len(values) == 1 else ""
             said = "has had" if clause.tense is Tense.PERFECT and not clause.negated else "has"
+            said = said.replace("has", "have") if subject.plural and not clause.negated else said
             open_relation(drafts, clause, subject, "has", said, [value], suffix=suffix)
 
 

@@ -13,7 +13,7 @@ from demur.extraction.local.drafting import Drafts
 from demur.extraction.local.mentions import RELATIONS, Mention, literal
 from demur.extraction.local.parse import spell
 from demur.extraction.local.phrases import Complement, Phrase, Tail, is_vague
-from demur.extraction.local.verbs import form_of_be, is_nowhere, known_relations, objects, open_relation
+from demur.extraction.local.verbs import form_of_be, is_nowhere, known_relations, objects, open_relation, points_back
 
 _AGE = re.compile(r"(?:only |just )?(\d{1,3}|[a-z]+(?:[ -][a-z]+)??)(?: (?:years?|yrs?)(?: old)?)?")
 _AGED = re.compile(r"(\d{1,3})[ -](?:years?|yrs?)[ -]old(?= \w)")
@@ -273,7 +273,13 @@ def _predicative(drafts: Drafts, clause: Clause, subject: Mention, value: Mentio
         praise = not subject.is_person and any(word in english.IDLE_ADJECTIVES for word in value.bare.split()[:-1])
         compared = value.bare.startswith("same ") or (value.head in ("part", "fan", "sucker") and tail.oblique)
         if value.owner is None and value.plural == subject.plural and not (tail.rest and not subject.is_person):
-            if praise or compared or value.bare in english.IDLE_ADJECTIVES or value.bare.endswith("%"):
+            if (
+                praise
+                or compared
+                or points_back(value)
+                or value.bare in english.IDLE_ADJECTIVES
+                or value.bare.endswith("%")
+            ):
                 return
             wording = form_of_be(clause, subject)
             kind = replace(value, term=Term(value.term.name, TermKind.DESCRIPTION))

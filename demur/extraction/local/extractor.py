@@ -160,7 +160,9 @@ def _subjects(clause: Clause, mentions: Mentions) -> list[Mention]:
 
 
 def _are_people(mention: Mention) -> bool:
-    return mention.head in english.PEOPLE | {"people", "folk"} or mention.head.endswith(("ist", "ian"))
+    return mention.head in english.PEOPLE | english.SOMEONE | {"people", "folk"} or mention.head.endswith(
+        ("ist", "ian")
+    )
 
 
 def _opens_with_name(word: Word, clause: Clause) -> bool:

@@ -11,10 +11,12 @@ from itertools import pairwise
 
 from demur.extraction.local.english import (
     ACTIVITIES,
+    COLOURS,
     FUNCTION_WORDS,
     NAMING_NOUNS,
     PEOPLE,
     PETS,
+    POSSESSIONS,
     PRONOUNS,
     TIME_NOUNS,
     VAGUE_NOUNS,
@@ -31,7 +33,7 @@ _PREPOSITIONS = frozenset(
 _CONJUNCTIONS = ("and", "or", "&", "nor", ",", "plus", "especially", "mostly")
 _ENDERS = frozenset(
     "who which that where when while because so but than if though although too also now anymore again yet either "
-    "instead every each here there named called".split()
+    "instead every each here there named called almost".split()
 )
 _DEGREE = frozenset("very really so pretty quite super extremely totally kinda rather fairly".split())
 
@@ -40,6 +42,7 @@ _VAGUE_TIME = re.compile(
     r"|(?:almost )?(?:all|every) (?:the time|day|night|week|weekend|year)(?: long)?|the other day"
 )
 _ASIDES = (
+    "out there, out here, over there, over here, "
     "a lot, a bit, part time, full time, very much, so much, as well, at all, right now, the most, a little, "
     "back home, back then, for example, for instance, for fun, for now, for sure, of course"
 ).split(", ")
@@ -173,7 +176,15 @@ def _complement(words: Sequence[Word], at: int, *, first: bool) -> tuple[Complem
             and not words[end - 1].named
         ):
             return (complement, at) if complement.phrases else None  # the phrase was cut short
-        complement.phrases.append([word for word in words[at:end] if not word.lower.endswith("self")] or [words[at]])
+        phrase = [word for word in words[at:end] if not word.lower.endswith("self")] or [words[at]]
+        if (
+            complement.activity
+            and complement.phrases
+            and _is_second_object(complement.phrases[-1], words[at - 1], phrase)
+        ):
+            complement.phrases[-1] += [words[at - 1], *phrase]
+        else:
+            complement.phrases.append(phrase)
         at = end
         if at + 1 < len(words) and words[at].lower in ("named", "called"):
             complement.naming, at = words[at + 1], at + 2
@@ -193,6 +204,8 @@ def _complement(words: Sequence[Word], at: int, *, first: bool) -> tuple[Complem
             listed = complement.phrases[0][0].lower.endswith("ing") or words[ahead - 1].text != ","
             if not listed:
                 break
+        if words[ahead].lower == "including":
+            break
         if not complement.activity and _may_be_second_verb(words[ahead]):
             break
         if _shares_determiner(complement, words[ahead : _phrase_end(words, ahead, activity=False)]) and not examples:
@@ -205,12 +218,26 @@ def _complement(words: Sequence[Word], at: int, *, first: bool) -> tuple[Complem
     return (complement, at) if complement.phrases else None
 
 
+def _is_second_object(activity: Phrase, joiner: Word, phrase: Phrase) -> bool:
+    """Tell "eating rice and beans" from "eating rice and swimming"."""
+    verbal = (
+        phrase[0].pos in ("VERB", "AUX", "PART") or phrase[0].lower.endswith("ing") or phrase[0].lemma in ACTIVITIES
+    )
+    has_object = len(activity) > 1 and activity[-1].pos in ("NOUN", "PROPN") and activity[-2].lower != "to"
+    apart = verbal or phrase[0].named or activity[-1].named or phrase[0].lower in PRONOUNS
+    return joiner.lower == "and" and has_object and not apart
+
+
 def _shares_determiner(complement: Complement, phrase: Sequence[Word]) -> bool:
     """Tell "a desk and chair" or "a club and practise" from two whole phrases. The second cannot stand alone."""
-    if complement.activity or not phrase or complement.phrases[0][0].lower not in ("a", "an"):
+    if complement.activity or not phrase or complement.phrases[0][0].lower not in ("a", "an", "the"):
         return False
     bare = phrase[0].pos not in ("DET", "NUM", "PRON") and not phrase[-1].named
-    return bare and phrase[-1].tag in ("NN", "VB", "VBP") and phrase[-1].lemma not in PEOPLE | PETS | {"hair"}
+    return (
+        bare
+        and phrase[-1].tag in ("NN", "VB", "VBP")
+        and phrase[-1].lemma not in PEOPLE | POSSESSIONS | COLOURS | {"hair"}
+    )
 
 
 def _tag_of_clause(word: Word) -> str:
@@ -328,7 +355,7 @@ def is_vague(phrase: Phrase) -> bool:
     """Tell whether a phrase has nouns, and none of them says anything by itself."""
     if any(word.pos == "VERB" and word.lemma in ACTIVITIES for word in phrase):
         return False
-    nouns = [word for word in phrase if word.pos in ("NOUN", "PROPN") or word.lemma in ("best", "most")]
+    nouns = [word for word in phrase if word.pos in ("NOUN", "PROPN") or word.lower in ("best", "most")]
     return bool(nouns) and all(not word.named and word.lemma in VAGUE_NOUNS for word in nouns)
 
 

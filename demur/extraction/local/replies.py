@@ -48,7 +48,9 @@ def _fragment(reply: str) -> str | None:
     text = re.sub(r"^(?:it's|it is|it was) ", "", strip_lead(reply.replace("’", "'"))[0], flags=re.IGNORECASE).rstrip(
         ".! "
     )
-    greets = re.match(r"\W*(?:thanks?|hey|hi|hello|wow|aw+|yes|yeah|yep|sure|nice|cool|great)\b", reply, re.IGNORECASE)
+    greets = re.match(
+        r"\W*(?:thanks?|sorry|oops|hey|hi|hello|wow|aw+|yes|yeah|yep|sure|nice|cool|great)\b", reply, re.IGNORECASE
+    )
     idle = (IDLE_ADJECTIVES | FUNCTION_WORDS).issuperset(words(text))
     return text if _is_fragment(text) and not greets and not idle else None
 

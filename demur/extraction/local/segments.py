@@ -69,7 +69,10 @@ _CORRECTION = _any(
     r"(?:scratch|strike) that|that(?:'s| is| was) (?:wrong|not right|incorrect|a mistake)|"
     r"(?:what )?i meant(?: to (?:say|type|write))?(?: (?:is|was))?(?: that)?)\b(?: (?:earlier|before))?"
 )
-_AMENDMENT = _any(r"^(?:actually|sorry|oops|whoops|wait|no wait|in fact|i mean|or rather|make that|no(?=\s*[,.!]))\b")
+_AMENDMENT = _any(
+    r"^(?:actually|sorry(?! (?:about|for)\b)|oops|whoops|wait|no wait|"
+    r"in fact|i mean|or rather|make that|no(?=\s*[,.!]))\b"
+)
 _UPDATE = _any(r"^(?:update|from now on|going forward|as of now|these days|nowadays|now(?! that))\b")
 _FILLER = _any(
     r"^(?:(?:yeah|yea|yes|yep|yup|nope|nah|oh|ah|aw+|um+|uh+|hm+|well|so|ok|okay|wow|hey|hi|hello|lol|haha\w*|btw|"

@@ -9,7 +9,7 @@ from demur.core.wording import third_person
 from demur.extraction.local import english
 from demur.extraction.local.clauses import Clause, Tense
 from demur.extraction.local.drafting import Drafts
-from demur.extraction.local.mentions import PERSON, RELATIONS, Mention
+from demur.extraction.local.mentions import PERSON, RELATIONS, Mention, literal
 from demur.extraction.local.parse import is_identifier
 from demur.extraction.local.phrases import Complement, Phrase, is_vague, read_tail
 
@@ -30,7 +30,7 @@ def objects(drafts: Drafts, clause: Clause, subject: Mention, complement: Comple
             value = _completed(drafts, clause, subject, value, complement.following) or value
         if value is not None:
             found.append(value)
-        elif phrase is complement.phrases[0] and (phrase[0].lower == "the" or phrase[0].tag == "PRP$"):
+        elif phrase is complement.phrases[0] and (phrase[0].lower == "the" or phrase[0].tag in ("PRP$", "PRP")):
             if not any(
                 other[0].pos == "DET" or other[0].tag == "PRP$" or other[0].named for other in complement.phrases[1:]
             ):
@@ -109,7 +109,8 @@ def known_relations(
             continue
         matched = True
         predicate, sense = meanings[0]
-        if predicate.name == "likes" and points_back(value) and " " in value.bare:
+        stray = value.quality and value is not values[0] and value.head not in english.COLOURS
+        if predicate.name == "likes" and (stray or (points_back(value) and " " in value.bare)):
             continue
         if predicate.name in _PLACES + _NAMED_ONLY and not (value.article or value.owner or value.is_named):
             value = replace(value, term=replace(value.term, kind=TermKind.NAME))  # typed in lower case
@@ -122,7 +123,8 @@ def known_relations(
             drafts.add(clause, value, predicate, subject)
         elif sense == "negations":
             if not clause.negated:
-                drafts.add(clause, subject, predicate, value, flip=True, text=f"{subject.shown} {said} {value.shown}")
+                shown = value.shown.replace(f"{subject.shown}'s ", "their ")
+                drafts.add(clause, subject, predicate, value, flip=True, text=f"{subject.shown} {said} {shown}")
         else:
             wording = predicate.wording if clause.passive and not predicate.changeable else said
             drafts.add(clause, subject, predicate, value, wording=wording, additive=vague or restricted)
@@ -192,6 +194,8 @@ def _transition(
         return
     if predicate.name == "owns" and value.owner is not None and not value.term.qualifier:
         value = replace(value, term=Term(value.bare, TermKind.DESCRIPTION), shown=f"their {value.bare}")
+    if predicate.name == "has_age":
+        value = literal(value.bare.removesuffix(" old").removesuffix(" years"))
     if sense == "ends":
         if predicate.name == "owns":
             drafts.end(clause, subject, "has", value)
