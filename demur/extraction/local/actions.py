@@ -7,7 +7,6 @@ from demur.core.statements import Aspect, Term, TermKind
 from demur.core.wording import sentence, third_person
 from demur.extraction.local import english
 from demur.extraction.local.clauses import Clause, Tense
-from demur.extraction.local.copula import is_telling
 from demur.extraction.local.drafting import Drafts
 from demur.extraction.local.idioms import read_idiom, read_plan, read_revaluation
 from demur.extraction.local.mentions import RELATIONS, Mention, literal
@@ -189,9 +188,11 @@ def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
         return
     if clause.ability and (verb.lemma not in english.ACTIVITIES or spell(clause.subject).lower() == "we"):
         return
-    if clause.passive and verb.lower in english.MOODS | english.IDLE_ADJECTIVES:
+    if (clause.passive and verb.lower in english.MOODS | english.IDLE_ADJECTIVES) or (
+        verb.lemma == "have" and tail.particles
+    ):
         return
-    if (verb.lemma in ("go", "come") and clause.adverbs & {"there", "here"}) or (verb.lemma == "feel" and happened):
+    if (verb.lemma in ("go", "come") and clause.adverbs & {"there", "here"}) or verb.lemma == "feel":
         return
     if clause.progressive and verb.lemma in "go move come leave start get head fly join".split():
         return  # a plan
@@ -215,12 +216,7 @@ def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
     link = f" {first.preposition}".rstrip()
     if verb.lemma in english.LIGHT_VERBS and not link:  # "got the call" leans on what was said before
         values = [value for value in values if (value.article != "the" or value.is_named) and value.bare != "work"]
-    feels = verb.lemma == "feel" and len(tail.complements) == 1
-    values = [
-        value
-        for value in values
-        if not value.quality or (feels and is_telling(value)) or (verb.lemma in ("eat", "wear") and not link)
-    ]
+    values = [value for value in values if not value.quality or (verb.lemma in ("eat", "wear") and not link)]
     if (link and first.preposition not in _CIRCUMSTANCES) or not values:
         return
     completed = is_vague(first.phrases[-1])  # its value already holds the phrase after it
@@ -258,7 +254,7 @@ def _has(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
     if tail.direct is None or tail.direct.activity or clause.ability or subject.pronoun:
         return
     got = clause.verb.lemma == "get"
-    if clause.progressive or tail.particles:
+    if clause.progressive:
         return  # "is having twins" has yet to happen, and "is having lunch" owns nothing
     clause, values = _values(drafts, clause, subject, tail.direct)
     for value in values:

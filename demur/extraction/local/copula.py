@@ -34,7 +34,7 @@ def read_copula(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) ->
     if not tail.complements:
         if (date := dated_value(drafts, clause)) is not None:
             assign(drafts, replace(clause, dates=[]), subject, date)
-        elif len(tail.particles) == 1 or (clause.tail and clause.tail[-1].lower in ("on", "off")):
+        elif (len(tail.particles) == 1 and not tail.rest) or (clause.tail and clause.tail[-1].lower in ("on", "off")):
             _quality(drafts, clause, subject, literal(clause.tail[-1].lower, quality=True))
         return
     if tail.direct is None:

@@ -9,7 +9,7 @@ from demur.core.statements import Statement, Term, TermKind
 from demur.core.text import normal, words
 from demur.extraction.local import english
 from demur.extraction.local.parse import Word, spell
-from demur.extraction.local.phrases import MAX_PHRASE_WORDS, Phrase, describe
+from demur.extraction.local.phrases import MAX_PHRASE_WORDS, Phrase, describe, without_emphasis
 
 PERSON = "person"
 RELATIONS = english.PEOPLE | english.PETS
@@ -109,8 +109,7 @@ class Mentions:
             for word, after in zip(phrase, [*phrase[1:], *phrase[:1]], strict=True)
             if word.text != ","
         ]
-        if len(phrase) > 1 and phrase[-1].lower.endswith(("self", "selves")):
-            phrase = phrase[:-1]
+        phrase = without_emphasis(phrase)
         if not phrase or len(phrase) > MAX_PHRASE_WORDS:
             return None
         if len(phrase) == 1 and phrase[0].lower in english.PRONOUNS and not phrase[0].named:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from demur.core.dates import DateMention, find_dates
 from demur.core.ontology import Ontology
-from demur.extraction.local.english import FUNCTION_WORDS, IDLE_ADJECTIVES, PEOPLE
+from demur.extraction.local.english import FUNCTION_WORDS, IDLE_ADJECTIVES, IDLE_VERBS, LIGHT_VERBS, PEOPLE
 from demur.models.parser import load_parser
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ def _hides_verb(words: Sequence[Word]) -> bool:
     first, second = words[:2]
     if (
         first.named
-        or first.lower in FUNCTION_WORDS | IDLE_ADJECTIVES
+        or first.lower in FUNCTION_WORDS | IDLE_ADJECTIVES | IDLE_VERBS | LIGHT_VERBS
         or (first.lower.endswith("ly") and first.text.islower())
         or first.date
         or first.lower.endswith("ing")

@@ -116,7 +116,7 @@ def read_tail(words: Sequence[Word]) -> Tail:
         if word.lower in _PARTICLES and alone and not word.named and not tail.oblique:
             tail.particles.append(word.lower)
             at += 1
-        elif word.lower == "not" and tail.complements:
+        elif word.lower in ("not", "instead") and tail.complements:
             break
         elif word.lower == "no" and following and following.lower == "longer":
             at += 2
@@ -176,7 +176,7 @@ def _complement(words: Sequence[Word], at: int, *, first: bool) -> tuple[Complem
             and not words[end - 1].named
         ):
             return (complement, at) if complement.phrases else None  # the phrase was cut short
-        phrase = [word for word in words[at:end] if not word.lower.endswith("self")] or [words[at]]
+        phrase = without_emphasis(words[at:end])
         if (
             complement.activity
             and complement.phrases
@@ -216,6 +216,15 @@ def _complement(words: Sequence[Word], at: int, *, first: bool) -> tuple[Complem
     if len(complement.phrases) > 1 and not conjoined:
         complement.phrases = _apposed(complement.phrases)
     return (complement, at) if complement.phrases else None
+
+
+def without_emphasis(phrase: Sequence[Word]) -> Phrase:
+    """Drop the last word of "a nurse myself", and keep that of "care of myself"."""
+    if len(phrase) > 1 and phrase[-1].lower.endswith(("self", "selves")) and phrase[-1].lower in PRONOUNS:
+        before = phrase[-2]
+        if not _is_preposition(before) and (before.pos != "VERB" or before.lemma in ACTIVITIES):
+            return list(phrase[:-1])
+    return list(phrase)
 
 
 def _is_second_object(activity: Phrase, joiner: Word, phrase: Phrase) -> bool:
@@ -356,7 +365,9 @@ def is_vague(phrase: Phrase) -> bool:
     if any(word.pos == "VERB" and word.lemma in ACTIVITIES for word in phrase):
         return False
     nouns = [word for word in phrase if word.pos in ("NOUN", "PROPN") or word.lower in ("best", "most")]
-    return bool(nouns) and all(not word.named and word.lemma in VAGUE_NOUNS for word in nouns)
+    return bool(nouns) and all(
+        not word.named and not VAGUE_NOUNS.isdisjoint((word.lemma, word.lower)) for word in nouns
+    )
 
 
 def describe(phrase: Phrase) -> str:
