@@ -1,10 +1,17 @@
-"""Reading the public data sets. Each benchmark takes the folder that holds them."""
+"""What the benchmarks share. Each takes the folder that holds the public data sets."""
 
 import argparse
 import json
+import multiprocessing
+import runpy
+import time
 from pathlib import Path
+from statistics import median
 
 from dateutil import parser
+
+TESTS = Path(__file__).parents[1] / "tests"
+Server = runpy.run_path(str(TESTS / "postgres_server.py"))["Server"]
 
 
 def arguments(description, parts):
@@ -55,3 +62,19 @@ def load_conversation(memory, sample):
 
 def share(part, whole):
     return f"{part / whole:.1%} ({part:,} of {whole:,})"
+
+
+def timed(action, *arguments, **options):
+    start = time.perf_counter()
+    action(*arguments, **options)
+    return time.perf_counter() - start
+
+
+def median_ms(action, items):
+    return 1000 * median(timed(action, item) for item in items)
+
+
+def apart(action, *arguments):
+    """Run in a new process, so that its memory is its own."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(action, arguments)

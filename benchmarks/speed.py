@@ -1,37 +1,24 @@
 """Speed and memory, as ratios within one run. Run it on a quiet machine."""
 
 import json
-import multiprocessing
 import random
-import resource
 import subprocess
 import sys
 import tempfile
-import time
+import tracemalloc
 from pathlib import Path
 from statistics import median
 
-import numpy as np
-from common import locomo, run, sessions
+import psycopg
+from common import Server, apart, locomo, median_ms, run, sessions, timed
 from peers import mem0_memory
 from recall import questions
 
-from demur import Memory, ScriptedExtractor
+from demur import Memory
 from demur.models.embedding import DEFAULT_EMBEDDER, embed
 from demur.models.parser import load_parser
 
 SAMPLES = 150
-CLAIMS = 100_000
-
-
-def timed(action, *arguments, **options):
-    start = time.perf_counter()
-    action(*arguments, **options)
-    return time.perf_counter() - start
-
-
-def median_ms(action, items):
-    return 1000 * median(timed(action, item) for item in items)
 
 
 def _messages(options):
@@ -74,100 +61,6 @@ def bulk(options):
     )
 
 
-def _name(number):
-    return "".join(
-        "bdfgklmnprstvz"[number // 70**p % 14] + "aeiou"[number // 70**p // 14 % 5] for p in range(3)
-    ).title()
-
-
-def _fill(folder, user, start, end):
-    """Store one turn for each claim. A tenth are about the user, who is a hub. The script spares the parser."""
-    chance = random.Random(start)
-    script = {}
-    for number in range(start, end):
-        verb = ("lives in", "works at", "likes", "owns", "speaks")[number % 5]
-        if number % 10 == 2:
-            script[f"I like {_name(number)}."] = [("I", "likes", _name(number))]
-        else:
-            claim = (_name(number // 5), verb, _name(200_000 + chance.randrange(5_000)))
-            script[" ".join(claim) + "."] = [claim]
-    with Memory(folder, user=user, extractor=ScriptedExtractor(script)) as memory:
-        texts = list(script)
-        for first in range(0, len(texts), 5_000):
-            memory.add(
-                [
-                    {"role": "user", "id": f"m{start + n}", "content": texts[n]}
-                    for n in range(first, min(first + 5_000, len(texts)))
-                ]
-            )
-
-
-def _apart(action, *arguments):
-    """Run in a new process, so that its memory is its own."""
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(action, arguments)
-
-
-def _probe(folder, user, claims, adds):
-    chance = random.Random(2)
-    forms = ("Where does {} live?", "Who does {} work for?", "Do I like {}?", "What does {} own?")
-    asked = [forms[n % 4].format(_name(chance.randrange(claims // 5))) for n in range(SAMPLES)]
-    rows = np.random.default_rng(0).random((claims, 384), np.float32)
-
-    def floor_of(question):
-        return rows @ embed(DEFAULT_EMBEDDER, [question])[0]
-
-    with Memory(folder, user=user) as memory:
-        first = timed(memory.recall, asked[0])
-        # Taken in turns, so that a change in the machine's load falls on both.
-        pairs = [(timed(memory.recall, q), timed(floor_of, q)) for q in asked]
-        said = [
-            f"My friend {_name(300_000 + claims + n)} plays chess, and I like {_name(320_000 + claims + n)}."
-            for n in range(adds)
-        ]
-        add = median_ms(memory.add, said) if adds else None
-    recall, floor = (1000 * median(times) for times in zip(*pairs, strict=True))
-    return {
-        "recall": recall,
-        "floor": floor,
-        "add": add,
-        "first": first,
-        "GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20,
-    }
-
-
-def scale(options):
-    claims = options.limit or CLAIMS
-    with tempfile.TemporaryDirectory() as folder:
-        _apart(_fill, folder, "ada", 0, 1_000)
-        small = _apart(_probe, folder, "ada", 1_000, 60)
-        _apart(_fill, folder, "ada", 1_000, claims)
-        large = _apart(_probe, folder, "ada", claims, 60)
-    print(
-        f"recall at {claims:,} claims: {large['recall']:.1f} ms, floor {large['floor']:.1f} ms: "
-        f"{large['recall'] / large['floor']:.2f} times"
-    )
-    print(
-        f"add at {claims:,} claims: {large['add']:.1f} ms, at 1,000 {small['add']:.1f} ms: "
-        f"{large['add'] / small['add']:.2f} times"
-    )
-    print(f"peak memory {large['GB']:.2f} GB; first recall, which loads the scope, {large['first']:.1f} s")
-
-
-def neighbours(options):
-    with tempfile.TemporaryDirectory() as folder:
-        _apart(_fill, folder, "ada", 0, 1_000)
-        alone = _apart(_probe, folder, "ada", 1_000, 0)
-        for other in range(2):
-            _apart(_fill, folder, f"other{other}", 0, 5_000)
-        crowded = _apart(_probe, folder, "ada", 1_000, 0)
-    ratio = (crowded["recall"] / crowded["floor"]) / (alone["recall"] / alone["floor"])
-    print(
-        f"recall beside ten times others' data: {crowded['recall']:.1f} ms, alone {alone['recall']:.1f} ms: "
-        f"{ratio:.2f} times, against the floor"
-    )
-
-
 def cold_start(options):
     def command(*words):
         return median(timed(subprocess.run, words, check=True, capture_output=True) for _ in range(3))
@@ -192,5 +85,38 @@ def cold_start(options):
     )
 
 
+def backends(options):
+    """The same turns and questions on each store. Ladybug needs a process of its own, so each gets one."""
+    talk, asked = _messages(options)
+    with tempfile.TemporaryDirectory() as folder, Server() as server:
+        places = {name: {"path": f"{folder}/{name}", "engine": name} for name in ("kuzu", "ladybug")}
+        places["PostgreSQL"] = {"path": server.url}
+        found = {name: apart(_add_and_recall, place, talk, asked) for name, place in places.items()}
+        with psycopg.connect(server.url) as connection:
+            [[size]] = connection.execute("SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables")
+        sizes = {"PostgreSQL": size} | {
+            n: (Path(folder) / n / f"graph.{n}").stat().st_size for n in ("kuzu", "ladybug")
+        }
+    for name, (add, recall, load, resident) in found.items():
+        print(
+            f"{name}: add {add:.1f} ms ({add / found['kuzu'][0]:.2f} of Kùzu's), recall {recall:.1f} ms "
+            f"({recall / found['kuzu'][1]:.2f}); loading {len(talk):,} turns {load:.2f} s; "
+            f"{sizes[name] / len(talk) / 1000:.1f} kB a turn on disk, {resident / len(talk) / 1000:.1f} kB in memory"
+        )
+
+
+def _add_and_recall(place, talk, asked):
+    with Memory(**place, user="reader") as memory:
+        memory.add(talk[:-SAMPLES])
+        add = median_ms(memory.add, talk[-SAMPLES:])
+    with Memory(**place, user="reader") as memory:
+        load = timed(memory.recall, asked[0])
+        recall = median_ms(memory.recall, asked)
+    with Memory(**place, user="reader") as memory:
+        tracemalloc.start()
+        memory.recall(asked[0])
+        return add, recall, load, tracemalloc.get_traced_memory()[0]
+
+
 if __name__ == "__main__":
-    run(__doc__, {part.__name__: part for part in (beside_mem0, bulk, scale, neighbours, cold_start)})
+    run(__doc__, {part.__name__: part for part in (beside_mem0, bulk, cold_start, backends)})

@@ -202,9 +202,10 @@ class Beliefs:
             {
                 predicate
                 for ledger in self.ledgers
+                for cap in [self.cap(ledger.scope)]
                 for key in keys
                 for predicate, shelf in ledger.shelves.get(key, {}).items()
-                if shelf.since <= self.cap(ledger.scope)
+                if shelf.since <= cap
             }
         )
 

@@ -67,7 +67,9 @@ class Database:
         for size in _ADDRESS_SPACE:
             try:
                 pool = _BUFFER_POOL if file else min(size, 2**33)
-                self._database = library.Database(file, buffer_pool_size=pool, max_db_size=size, read_only=read_only)
+                self._database = library.Database(
+                    file, buffer_pool_size=pool, max_db_size=size, read_only=read_only, auto_checkpoint=False
+                )
                 break
             except RuntimeError as error:
                 if "mmap" not in str(error).lower() or size == _ADDRESS_SPACE[-1]:
@@ -112,19 +114,29 @@ class Database:
 
     def copy(self, table: str, data: Any) -> None:
         """Load an Arrow table."""
-        with self._guarded():
+        with self._guarded(fatal=True):
             self._connection.execute(f"COPY {table} FROM $data", {"data": data}).close()
 
+    def checkpoint(self) -> None:
+        """Move the log into the file. Nothing else does so before closing."""
+        with self._guarded(fatal=True):
+            self._connection.execute("CHECKPOINT").close()
+
+    @property
+    def has_failed(self) -> bool:
+        return self._fault is not None
+
     @contextmanager
-    def _guarded(self) -> Iterator[None]:
+    def _guarded(self, *, fatal: bool = False) -> Iterator[None]:
+        """`fatal` is for what checkpoints: after any failure in that, closing would abort the process."""
         self.check()
         try:
             yield
         except RuntimeError as error:
-            if "IO exception" in str(error):
+            if fatal or "IO exception" in str(error):
                 # Writing on after an I/O error can lose commits that were already acknowledged.
                 self.abandon()
-                self._fault = f"The store stopped after an I/O error ({error}). Free some space, then open it again."
+                self._fault = f"The store stopped after a failed write ({error}). Free some space, then open it again."
                 raise StoreError(self._fault) from error
             raise StoreError(f"The store could not carry out a statement: {error}") from error
 

@@ -11,6 +11,8 @@ from demur.graph.folder import Folder
 from demur.graph.store import Header
 from demur.graph.tables import TableStore, create
 
+_CHECKPOINT_BYTES = 2**24
+
 Filling = Callable[[Database], None]
 
 # The folders that this process has open for writing.
@@ -59,6 +61,8 @@ class EmbeddedStore(TableStore):
                     self._draft(lambda draft: create(draft, header))
                     folder.adopt_draft()
                 with folder.paused():  # opening replays the log
+                    folder.trim(folder.log)
+                    folder.end_commit()
                     self._attach(Database(folder.engine, folder.database), path)
         except BaseException:
             folder.release()
@@ -77,17 +81,25 @@ class EmbeddedStore(TableStore):
         return super().is_usable() and self._folder.database.exists()
 
     def commit(self, changes: Sequence[Change]) -> None:
-        with self._files("written"), self._folder.paused():
+        folder = self._folder
+        with self._files("written"), folder.paused():
+            if folder.log_size() > _CHECKPOINT_BYTES:
+                self._database.checkpoint()
             if any(change.erases for change in changes):
-                self._folder.mark_erasure()
-            super().commit(changes)
+                folder.mark_erasure()
+            folder.begin_commit()
+            try:
+                super().commit(changes)
+            finally:
+                if not self._database.has_failed:
+                    folder.end_commit()
 
     def _draft(self, fill: Filling) -> None:
         draft = Database(self._folder.engine, self._folder.draft)
         try:
             try:
                 fill(draft)
-                draft.run("CHECKPOINT")
+                draft.checkpoint()
             finally:
                 draft.close()
         except BaseException:
@@ -100,7 +112,7 @@ class EmbeddedStore(TableStore):
         with self._files("rewritten"):
             self._draft(fill)
             with folder.paused():
-                self._database.run("CHECKPOINT")
+                self._database.checkpoint()
                 self._database.close()
                 try:
                     folder.adopt_draft()
@@ -124,7 +136,7 @@ class EmbeddedStore(TableStore):
             if self.is_usable():
                 with self._files("closed"), self._folder.paused():
                     # Closing would do it too, but would abort the process on a full disk.
-                    self._database.run("CHECKPOINT")
+                    self._database.checkpoint()
                     self._database.close()
             else:
                 self._database.abandon()

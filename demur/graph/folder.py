@@ -5,7 +5,8 @@ import secrets
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -38,6 +39,7 @@ class Folder:
         self.log = path / f"{self.database.name}.wal"
         self.draft = path / f"{self.database.name}.new"  # becomes the database, by a rename, once it is complete
         self._holder = path / "writer.txt"
+        self._pending = path / "commit.pending"
         self._erasure = path / "erasure.mark"
         # Kùzu's own lock is lost as soon as its process opens the file a second time, so this one is apart.
         self._writer = FileLock(path / "writer.lock", thread_local=False)
@@ -80,6 +82,23 @@ class Folder:
         finally:
             self._commits.release()
 
+    def log_size(self) -> int:
+        return self.log.stat().st_size if self.log.exists() else 0
+
+    def begin_commit(self) -> None:
+        """Note where the log ends. Either engine can crash on opening a log whose last commit was cut short."""
+        self._pending.write_text(f"{_boot()} {self.log_size()} .", encoding="ascii")
+
+    def end_commit(self) -> None:
+        self._pending.unlink(missing_ok=True)
+
+    def trim(self, log: Path) -> None:
+        """Cut a commit that was never acknowledged from the log, or from a copy of it."""
+        note = self._pending.read_text(encoding="ascii", errors="replace").split() if self._pending.exists() else []
+        # The note is not synced, so after a power cut it may be older than the log.
+        if len(note) == 3 and note[0] == _boot() and log.exists() and log.stat().st_size > int(note[1]):
+            os.truncate(log, int(note[1]))
+
     def mark_erasure(self) -> None:
         """Tell open snapshots that they hold something that is being forgotten. Call it while paused."""
         self._erasure.write_text(secrets.token_hex(8), encoding="ascii")
@@ -92,6 +111,7 @@ class Folder:
 
     def discard_draft(self) -> None:
         for leftover in self.path.glob(f"{self.draft.name}*"):
+            os.truncate(leftover, 0)  # an engine that has failed keeps it open, and with it the space
             leftover.unlink()
 
     def adopt_draft(self) -> None:
@@ -101,6 +121,16 @@ class Folder:
         self.draft.replace(self.database)
         if os.name == "posix":
             _sync(self.path)
+
+
+@cache
+def _boot() -> str:
+    """Name this run of the machine."""
+    import psutil
+
+    with suppress(OSError):
+        return Path("/proc/sys/kernel/random/boot_id").read_text(encoding="ascii").strip()
+    return str(int(psutil.boot_time()))
 
 
 def _sync(path: Path) -> None:

@@ -36,6 +36,7 @@ class Snapshot(TableStore):
                 with folder.paused() if os.access(folder.path, os.W_OK) else nullcontext():
                     mark, stamp = folder.erasure_mark(), self._stamp_now()
                     self._copy_files(place)
+                    folder.trim(place / folder.log.name)
                 self._attach(_open_copy(folder.engine, place / folder.database.name), folder.path)
             finally:
                 # The open copy lives on without a name, so that no crash can leave it behind.

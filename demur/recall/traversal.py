@@ -85,9 +85,12 @@ def _steps_from(origin: Step, query: Query, wanted: frozenset[str]) -> Iterator[
             fresh,
         )
 
-    for predicate in outlook.predicates(entity):
+    predicates = outlook.predicates(entity)
+    # A hub by what points at it, such as a country, may still have few claims of its own.
+    open_ended = not hub or (bool(origin.path) and len(predicates) <= HUB_DEGREE // 4)
+    for predicate in predicates:
         asking = asking_terms(query, predicate)
-        if asking is not None or not hub or (len(origin.path) > 0 and _few(outlook, entity)):
+        if asking is not None or open_ended:
             for belief in islice(outlook.about(entity, predicate), _PER_PREDICATE):
                 if belief not in origin.path:
                     lead = belief.lead
@@ -100,8 +103,3 @@ def _steps_from(origin: Step, query: Query, wanted: frozenset[str]) -> Iterator[
         if (not origin.path or asking) and (found := outlook.belief_of(assertion)) and found.object == entity:
             if found not in origin.path:
                 yield step(found, found.subject if asking is not None else "", asking)
-
-
-def _few(outlook: Outlook, entity: str) -> bool:
-    """A hub by what points at it, such as a country, may still have few claims of its own."""
-    return len(outlook.predicates(entity)) <= HUB_DEGREE // 4
