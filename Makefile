@@ -6,17 +6,23 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/demur demo
 
-test: .venv/installed
+# Ladybug cannot share a process with Kùzu, so it has a run of its own.
+test: .venv/tools
 	$(BIN)/demur setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest
+	$(BIN)/pytest --ladybug tests/test_contract.py tests/test_state_machine.py::test_random_histories
 
 # torch goes first, at the tested version, so that sentence-transformers does not pick another.
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet torch==2.13.0
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/tools: .venv/installed
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@
