@@ -59,6 +59,21 @@ class Result(BaseModel):
         for name, kind in _listed(type(self)):
             self.__dict__[name] = Listing(kind, self.__dict__[name])
 
+    # The views are written in terms of the classes below, so they are imported on use.
+
+    def __repr__(self) -> str:
+        from demur.core import reprs
+
+        return reprs.outline(self)
+
+    def __str__(self) -> str:
+        return repr(self)
+
+    def _repr_html_(self) -> str:
+        from demur.core import cards, markup
+
+        return markup.framed(cards.view(self))
+
 
 @cache
 def _listed(model: type[Result]) -> list[tuple[str, type[Result]]]:
@@ -241,6 +256,9 @@ class Profile(Result):
 
     facts: dict[str, list[Claim]]
     context: str
+
+    def model_post_init(self, _: object) -> None:
+        self.__dict__["facts"] = {key: Listing(Claim, claims) for key, claims in self.facts.items()}
 
     def __getitem__(self, key: str) -> list[Claim]:
         return self.facts[key]
