@@ -1,0 +1,112 @@
+// The data, and looking things up in it. Every claim's state at every time was decided by demur's gate.
+"use strict";
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const DAY = 86400;
+
+const nodes = data.nodes.map(([name, type, isValue], id) => ({ id, name, type, isValue, claims: [] }));
+const quotes = data.quotes.map(([text, speaker, at, source]) => ({ text, speaker, at, source }));
+const conflicts = data.conflicts.map(([status, question, sides, outcome]) => ({ status, question, sides, outcome }));
+
+// One claim has a version for each run of record-time stops in which it did not change.
+const claims = data.claims.map((row) => Object.fromEntries(data.fields.map((field, at) => [field, row[at]])));
+const versions = grouped(claims, (claim) => claim.id);
+for (const claim of claims) {
+  for (const end of new Set([claim.subject, claim.object])) nodes[end].claims.push(claim);
+}
+
+// `valid` is in POSIX seconds, and `known` is a position in `data.stops`.
+const clocks = { valid: data.now, known: data.stops.length - 1 };
+
+function grouped(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (groups.has(key)) groups.get(key).push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+const isKnown = (claim) => claim.first <= clocks.known && clocks.known < claim.past;
+const asKnown = (id) => versions.get(id)?.find(isKnown);
+const stateOf = (claim) => claim.phases.findLast(([from]) => from === null || from <= clocks.valid)[1];
+const toneOf = (state) => (state === "believed" || state === "disputed" ? state : "other");
+const dayOf = (seconds) => new Date(seconds * 1000).toISOString().slice(0, 10);
+
+function validStops() {
+  const cuts = claims.flatMap((claim) => claim.phases.slice(1).map(([from]) => from));
+  const sorted = [...new Set([...cuts, data.now])].sort((a, b) => a - b);
+  return [sorted[0] - DAY, ...sorted];
+}
+
+function busiest(candidates) {
+  return candidates
+    .filter((node) => !node.isValue)
+    .map((node) => ({ node, count: node.claims.filter(isKnown).length }))
+    .filter(({ count }) => count)
+    .sort((a, b) => b.count - a.count);
+}
+
+const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
+function search(query) {
+  const words = folded(query).split(/\s+/).filter(Boolean);
+  const matches = (item, text) => {
+    item.words ??= folded(text());
+    return words.every((word) => item.words.includes(word));
+  };
+  const said = (claim) => [claim.text, ...claim.quotes.map((quote) => quotes[quote].text)].join(" ");
+  const isExact = ({ node }) => node.words === words.join(" ");
+  const named = busiest(nodes.filter((node) => matches(node, () => node.name)));
+  return {
+    entities: named.sort((a, b) => isExact(b) - isExact(a)),
+    claims: claims.filter((claim) => isKnown(claim) && matches(claim, () => said(claim))),
+  };
+}
+
+const MAX_NODES = 30;
+const MAX_EDGES = 60;
+const MAX_PARALLEL = 3;
+const SMALL_SHARE = 5; // of the edges of any node but the centre
+
+const edgeId = (claim) => `${claim.id} ${claim.subject} ${claim.object}`;
+const edgeCount = new Set(claims.map(edgeId)).size;
+
+// Returns the claims to draw around a node. It takes in other times too while there is room, so that the
+// picture holds still as the sliders move.
+function neighbourhood(centre, wanted) {
+  if (nodes.length <= MAX_NODES && edgeCount <= MAX_EDGES) return [...new Map(claims.map((c) => [edgeId(c), c])).values()];
+  const reached = new Set([centre]);
+  const chosen = new Map();
+  const parallel = new Map();
+  const take = (claim) => {
+    const ends = [claim.subject, claim.object];
+    const pair = ends.sort().join();
+    const fits = reached.size < MAX_NODES || ends.every((end) => reached.has(end));
+    if (!fits || chosen.has(edgeId(claim)) || chosen.size >= MAX_EDGES || parallel.get(pair) >= MAX_PARALLEL) return false;
+    parallel.set(pair, (parallel.get(pair) ?? 0) + 1);
+    chosen.set(edgeId(claim), claim);
+    for (const end of ends) reached.add(end);
+    return true;
+  };
+  if (wanted) take(wanted);
+  for (const id of reached) {
+    let room = id === centre ? MAX_NODES * 0.6 : SMALL_SHARE;
+    for (const claim of byInterest(nodes[id].claims)) {
+      if (take(claim) && --room <= 0) break;
+    }
+  }
+  return [...chosen.values()];
+}
+
+// Puts first what holds now, and within that takes each predicate in turn, disputes and the newest first.
+function byInterest(candidates) {
+  const rank = (claim) => (isKnown(claim) ? ["disputed", "believed", "other"].indexOf(toneOf(stateOf(claim))) : 3);
+  const ranked = candidates.map((claim) => ({ claim, rank: rank(claim) }));
+  ranked.sort((a, b) => a.rank - b.rank || b.claim.first - a.claim.first);
+  for (const group of grouped(ranked, ({ claim }) => claim.label).values()) {
+    group.forEach((item, turn) => (item.turn = item.rank === 0 ? turn / 3 : turn));
+  }
+  return ranked.sort((a, b) => (a.rank > 1) - (b.rank > 1) || a.turn - b.turn).map(({ claim }) => claim);
+}
