@@ -9,7 +9,7 @@ import click
 import networkx as nx
 
 from demur import Memory
-from demur.interfaces.cli.options import with_memory
+from demur.interfaces.cli.options import known_at_option, mode_option, valid_at_option, with_memory
 from demur.interfaces.terminal import plain
 
 
@@ -35,9 +35,9 @@ def explore(memory: Memory, entity: str | None, output: Path, browse: bool | Non
 
 @click.command()
 @click.argument("file", type=click.File("wb", lazy=True))
-@click.option("--mode", default="strict", show_default=True, help="strict, current, historical or associative.")
-@click.option("--valid-at", help="Take what was true at this time.")
-@click.option("--known-at", help="Take what was known at this time.")
+@mode_option
+@valid_at_option
+@known_at_option
 @with_memory()
 def graphml(memory: Memory, file: BinaryIO, **options: Any) -> None:
     """Write the claims to FILE as GraphML, for Gephi, yEd or Cytoscape. FILE may be - for standard output."""

@@ -66,9 +66,10 @@ function search(query) {
 }
 
 const MAX_NODES = 30;
-const MAX_EDGES = 60;
+const MAX_EDGES = 45;
 const MAX_PARALLEL = 3;
-const SMALL_SHARE = 5; // of the edges of any node but the centre
+const CENTRE_SHARE = 20;
+const OTHER_SHARE = 3;
 
 const edgeId = (claim) => `${claim.id} ${claim.subject} ${claim.object}`;
 const edgeCount = new Set(claims.map(edgeId)).size;
@@ -91,10 +92,13 @@ function neighbourhood(centre, wanted) {
     return true;
   };
   if (wanted) take(wanted);
-  for (const id of reached) {
-    let room = id === centre ? MAX_NODES * 0.6 : SMALL_SHARE;
-    for (const claim of byInterest(nodes[id].claims)) {
-      if (take(claim) && --room <= 0) break;
+  // Each node has its share first, so that a hub does not use up all the room.
+  for (const share of [(id) => (id === centre ? CENTRE_SHARE : OTHER_SHARE), () => Infinity]) {
+    for (const id of reached) {
+      let room = share(id);
+      for (const claim of byInterest(nodes[id].claims)) {
+        if (take(claim) && --room === 0) break;
+      }
     }
   }
   return [...chosen.values()];
