@@ -17,7 +17,7 @@ from demur.engine.opening import setup
 from demur.engine.terms import ME
 from demur.extraction.llm import LLMExtractor
 from demur.extraction.scripted import ScriptedExtractor
-from demur.memory import Memory
+from demur.memory import Memory, sample
 
 __all__ = [
     "ME",
@@ -42,5 +42,6 @@ __all__ = [
     "Receipt",
     "ScriptedExtractor",
     "StoreError",
+    "sample",
     "setup",
 ]

@@ -6,6 +6,7 @@ from functools import wraps
 from types import EllipsisType
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
+import networkx as nx
 from pydantic import BaseModel
 
 from demur.core.beliefs import ConflictStatus
@@ -55,6 +56,8 @@ from demur.engine.session import Policy, Session
 from demur.engine.terms import Value
 from demur.extraction.base import Extractor
 from demur.graph.location import Location
+from demur.views import explorer, network, story
+from demur.views.review import Review
 from demur.views.tools import Tool, make_tools
 
 Message = str | Mapping[str, Any] | BaseModel
@@ -317,6 +320,24 @@ class Memory:
         """Run one read statement on a copy of what the principal may read. `timeout` is in seconds."""
         return querying.cypher(self._session, query, params, valid_at, known_at, timeout)
 
+    # Looking
+
+    @_reads
+    def to_networkx(
+        self, *, mode: str = "strict", valid_at: TimeLike | None = None, known_at: TimeLike | None = None
+    ) -> "nx.MultiDiGraph[str]":
+        """Return what `claims` would list as a graph: names are its nodes, and claim ids the keys of its edges."""
+        return network.to_networkx(self._session, mode, valid_at, known_at)
+
+    @_reads
+    def show(self, entity: Value | None = None) -> explorer.Explorer:
+        """Return the explorer, opened on an entity. A notebook displays it, and its `save(path)` writes a file."""
+        return explorer.show(self._session, entity)
+
+    def review(self) -> Any:
+        """Return a notebook widget whose buttons `resolve` conflicts. It needs the `notebook` extra."""
+        return Review(self).widget
+
     # Deciding
 
     @_writes
@@ -329,9 +350,9 @@ class Memory:
     @_writes
     def resolve_all(
         self, *, keep: str | Policy, reason: str | None = None, dry_run: bool = False
-    ) -> list[tuple[Conflict, str]]:
+    ) -> Listing[tuple[Conflict, str]]:
         """Settle open conflicts by a rule, and return each as it was with the choice made for it."""
-        return deciding.resolve_all(self._session, keep, reason, dry_run=dry_run)
+        return Listing(("conflict", "keep"), deciding.resolve_all(self._session, keep, reason, dry_run=dry_run))
 
     @_writes
     def reopen(self, conflict_id: str, *, reason: str | None = None) -> Conflict:
@@ -468,3 +489,9 @@ class Memory:
     def doctor(self, *, repair: bool = False) -> Listing[Problem]:
         """Check the store's invariants. `repair` derives the graph's tables from the record again."""
         return examining.doctor(self._session, repair=repair)
+
+
+def sample() -> Memory:
+    """Return a new Memory, held in memory, with a small team's story in it: something to try every call on."""
+    memory: Memory = story.tell(Memory)
+    return memory
