@@ -73,6 +73,8 @@ def _cell(value: object) -> str:
             return f"{value:.6g}"
         case list():
             return ", ".join(map(str, value))
+        case dict():
+            return ", ".join(f"{key}: {item}" for key, item in value.items())
     return str(value)
 
 

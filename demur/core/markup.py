@@ -39,7 +39,7 @@ def strong(text: str) -> Html:
 
 
 def faint(text: str) -> Html:
-    return element("span", "opacity:.7;font-size:.9em", text)
+    return element("span", "display:inline-block;opacity:.7;font-size:.9em", text)
 
 
 def unbroken(text: str) -> Html:
@@ -47,8 +47,8 @@ def unbroken(text: str) -> Html:
 
 
 def badge(word: str) -> Html:
-    style = f"background:rgba({_TINTS.get(word, _GREY)},.22);border-radius:1em;padding:1px 8px"
-    return element("span", f"{style};font-size:.9em;white-space:nowrap", word.replace("_", " "))
+    style = f"background:rgba({_TINTS.get(word, _GREY)},.22);border-radius:1em;padding:0 8px"
+    return element("span", f"{style};display:inline-block;margin:1px 0;font-size:.9em", word.replace("_", " "))
 
 
 def card(status: str, *parts: str) -> Html:

@@ -68,7 +68,7 @@ function search(query) {
 const MAX_NODES = 30;
 const MAX_EDGES = 45;
 const MAX_PARALLEL = 3;
-const CENTRE_SHARE = 20;
+const CENTRE_SHARE = 16;
 const OTHER_SHARE = 3;
 
 const edgeId = (claim) => `${claim.id} ${claim.subject} ${claim.object}`;

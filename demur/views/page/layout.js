@@ -5,6 +5,7 @@
 const EDGE_LENGTH = 135;
 const ROUNDS = 60;
 const ATTEMPTS = 12;
+const TURN = 2 * Math.PI;
 
 // `boxes` have a width and a height, and each of the `links` has two positions in `boxes` and its label's width.
 function layOut(boxes, links, aspect) {
@@ -13,6 +14,7 @@ function layOut(boxes, links, aspect) {
   const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
   const attempts = Array.from({ length: ATTEMPTS }, () => {
     const points = fitted(relaxed(boxes.length, pairs, random), aspect);
+    fanOut(points, links);
     separate(points, boxes, links);
     return { points, faults: faults(points, boxes, links) };
   });
@@ -57,12 +59,39 @@ function fitted(points, aspect) {
   const mean = (value) => points.reduce((sum, point) => sum + value(point), 0) / points.length;
   const [cx, cy] = [mean((p) => p.x), mean((p) => p.y)];
   const axis = Math.atan2(2 * mean((p) => (p.x - cx) * (p.y - cy)), mean((p) => (p.x - cx) ** 2 - (p.y - cy) ** 2)) / 2;
-  const angle = axis + (aspect < 1 ? Math.PI / 2 : 0);
+  const angle = axis + (aspect < 1 ? TURN / 4 : 0);
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
   const turned = points.map(({ x, y }) => ({ x: x * cos + y * sin, y: y * cos - x * sin }));
   const extent = (name) => Math.max(...turned.map((p) => p[name])) - Math.min(...turned.map((p) => p[name])) + 0.5;
   const stretch = Math.min(1.3, Math.max(0.9, Math.sqrt((aspect * extent("y")) / extent("x"))));
   return turned.map(({ x, y }) => ({ x: x * EDGE_LENGTH * stretch, y: (y * EDGE_LENGTH) / stretch }));
+}
+
+// Turns the edges of each node apart, so that none runs along another or under its end.
+function fanOut(points, links) {
+  const neighbours = points.map(() => new Set());
+  for (const [a, b] of links.filter(([a, b]) => a !== b)) {
+    neighbours[a].add(points[b]);
+    neighbours[b].add(points[a]);
+  }
+  for (let round = 0; round < ROUNDS; round++) {
+    points.forEach((hub, index) => {
+      const angleOf = (point) => Math.atan2(point.y - hub.y, point.x - hub.x);
+      const turn = (point, by) => {
+        const [angle, radius] = [angleOf(point) + by, Math.hypot(point.x - hub.x, point.y - hub.y)];
+        Object.assign(point, { x: hub.x + radius * Math.cos(angle), y: hub.y + radius * Math.sin(angle) });
+      };
+      const ring = [...neighbours[index]].sort((p, q) => angleOf(p) - angleOf(q));
+      if (ring.length < 2) return;
+      const least = Math.min(0.5, (0.85 * TURN) / ring.length);
+      ring.forEach((point, at) => {
+        const next = ring[(at + 1) % ring.length];
+        const lack = Math.max(0, least - ((angleOf(next) - angleOf(point) + TURN) % TURN));
+        turn(point, -lack / 3);
+        turn(next, lack / 3);
+      });
+    });
+  }
 }
 
 // Pushes nodes apart until none overlap and every edge has room for its label.

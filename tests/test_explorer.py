@@ -1,0 +1,257 @@
+import json
+import os
+import random
+import re
+import shutil
+import stat
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from helpers import say, tool
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+
+from demur import ME, DemurError, Memory, NotFoundError, ScriptedExtractor
+from demur.views import replay
+
+HOSTILE = "</script><script>document.title='run'</script><img src=x onerror=\"document.title='run'\"><!-- $data"
+FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+    --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1280,900"""
+GRAPH = "document.getElementById('graph')._cyreg.cy"
+
+
+def data_of(memory, tmp_path):
+    page = memory.show().save(tmp_path / "page.html").read_text(encoding="utf-8")
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', page, re.DOTALL)[1])
+
+
+def states(data, stop, valid_at):
+    """Look up each claim's state, as the page does."""
+    rows = (dict(zip(data["fields"], row, strict=True)) for row in data["claims"])
+    return sorted(
+        (row["id"], [state for start, state in row["phases"] if start is None or start <= valid_at.timestamp()][-1])
+        for row in rows
+        if row["first"] <= stop < row["past"]
+    )
+
+
+def assert_agrees_with_claims(memory, data, valid_times):
+    for stop, known_at in enumerate(data["stops"]):
+        for valid_at in valid_times:
+            found = [pair for pair in states(data, stop, valid_at) if pair[1] != "unsupported"]
+            believed = {claim.id for claim in memory.claims(valid_at=valid_at, known_at=known_at)}
+            assert found == sorted(
+                (c.id, "believed" if c.id in believed else c.labels[0] if c.status == "active" else c.status)
+                for c in memory.claims(mode="associative", valid_at=valid_at, known_at=known_at)
+            )
+
+
+def month(number):
+    return datetime(2024, number, 1, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_page_holds_what_claims_gives_at_every_stop(memory, clock, tmp_path, seed):
+    choose = random.Random(seed).choice
+    ada = memory.view(user="ada", workspace="team", role="reviewer")
+    people = ["Mei", "May", "Mei (ada's sister)"]
+
+    def state():
+        choose([ada, memory.view(user="ravi", workspace="team")]).remember(
+            choose(people),
+            choose(["desk", "desk", "likes"]),
+            f"D-{choose(range(3))}",
+            id=f"f{choose(range(12))}",
+            at=month(choose(range(1, 12))),
+            valid_from=choose([None, None, month(choose(range(1, 6)))]),
+            valid_until=choose([None, None, month(choose(range(6, 12)))]),
+            negated=choose([False, False, False, True]),
+            scope=choose(["user", "workspace", "workspace"]),
+            origin=choose([None, None, None, "agent", "untrusted"]),
+        )
+
+    def claim():
+        return choose(ada.claims(mode="associative")).id
+
+    actions = [state] * 9 + [
+        lambda: ada.resolve_all(keep=choose(["newest", "oldest", "both"])),
+        lambda: ada.reopen(choose(ada.conflicts("all")).id),
+        lambda: ada.retract(claim()),
+        lambda: ada.approve(claim()),
+        lambda: ada.mark(claim(), expires_at=clock.now + timedelta(seconds=9.5)),
+        lambda: ada.remove(f"f{choose(range(12))}"),
+        lambda: ada.merge_entities("May", "Mei"),
+        lambda: ada.unmerge_entities("May", "Mei"),
+    ]
+    for _ in range(45):
+        try:
+            choose(actions)()
+        except (DemurError, IndexError):
+            continue
+    for reader in (ada, memory.view(user="root", role="owner")):
+        data = data_of(reader, tmp_path)
+        assert len(data["stops"]) > 10
+        assert_agrees_with_claims(reader, data, [month(1) - timedelta(days=1), month(3), month(6), month(12)])
+
+
+def test_a_long_record_keeps_fewer_stops_and_each_is_exact(memory, clock, tmp_path, monkeypatch):
+    monkeypatch.setattr(replay, "MAX_STOPS", 6)
+    for number in range(1, 13):
+        memory.remember("Acme", "plan", f"P-{number}", id="crm", at=month(number), replace=True)
+        if number == 5:
+            clock.now += timedelta(days=30)
+    data = data_of(memory, tmp_path)
+    counts = [len(states(data, stop, month(1))) for stop in range(len(data["stops"]))]
+    assert len(counts) <= 6 and {1, 5, 12} <= set(counts)
+    assert_agrees_with_claims(memory, data, [month(2), month(11)])
+
+
+def test_the_file_holds_nothing_unreadable_or_forgotten(memory, tmp_path):
+    memory.view(user="quillon", workspace="team").remember("ada", "lives_in", "Zzyzxville")
+    memory.add("I like jazz. I own a theremin.")
+    memory.forget(claim=memory.claims(predicate="owns")[0].id)
+    file = memory.show().save(tmp_path / "page.html")
+    page = file.read_text(encoding="utf-8")
+    assert "jazz" in page and not re.search("Zzyzxville|quillon|theremin", page)
+    assert os.name == "nt" or stat.S_IMODE(file.stat().st_mode) == 0o600
+    with pytest.raises(NotFoundError, match="no entity"):
+        memory.show("Zzyzxville")
+
+
+class Browser:
+    def __init__(self, driver, folder):
+        self.driver, self.folder = driver, folder
+
+    def open(self, explorer):
+        self.driver.get(explorer.save(self.folder / "page.html").as_uri())
+
+    def __getitem__(self, name):
+        return self.driver.find_element("id", name)
+
+    def edges(self, tone):
+        script = f"return {GRAPH}.edges('.{tone}').filter(edge => edge.visible()).map(edge => edge.data('claim'))"
+        return set(self.driver.execute_script(script))
+
+    def names(self):
+        return self.driver.execute_script(f"return {GRAPH}.nodes(':visible').map(node => node.data('label'))")
+
+    def click(self, selector):
+        """Click a node or an edge with the mouse."""
+        script = (
+            f"const it = {GRAPH}.$(arguments[0]); return it.isNode() ? it.renderedPosition() : it.renderedMidpoint()"
+        )
+        point, size = self.driver.execute_script(script, selector), self["graph"].size
+        offset = point["x"] - size["width"] / 2, point["y"] - size["height"] / 2
+        ActionChains(self.driver, duration=0).move_to_element_with_offset(self["graph"], *offset).click().perform()
+
+
+@pytest.fixture(scope="module")
+def driver():
+    chromium, chromedriver = shutil.which("chromium") or shutil.which("chromium-browser"), shutil.which("chromedriver")
+    if not (chromium and chromedriver):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium and chromedriver were not found on PATH")
+    options = webdriver.ChromeOptions()
+    options.binary_location = chromium
+    options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
+    for flag in FLAGS.split() + (["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []):
+        options.add_argument(flag)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SE_OFFLINE", "true")
+        patch.setenv("SE_AVOID_STATS", "true")
+        with webdriver.Chrome(options, webdriver.ChromeService(chromedriver)) as opened:
+            yield opened
+
+
+@pytest.fixture
+def browser(driver, tmp_path):
+    yield Browser(driver, tmp_path)
+    assert driver.get_log("browser") == []  # no error, and nothing that the page's policy had to block
+
+
+@pytest.fixture
+def story(memory):
+    say(
+        memory,
+        "2024-01-10 I live in Turin. I was born in Porto.",
+        "2024-06-01 I moved to Lille in March.",
+        "2024-07-01 I was born in Braga.",
+    )
+    memory.remember("Zoë", "works_at", "Norvik", valid_from="2024-02-01", valid_until="2024-05-01", evidence="Payroll")
+    memory.add(tool("Mei works at Pellam."))
+    return memory
+
+
+def test_both_sliders_show_what_claims_gives(browser, story):
+    story.resolve_all(keep="oldest")
+    browser.open(story.show())
+    seen = set()
+    for known in range(int(browser["known"].get_attribute("max")) + 1):
+        browser["known"].send_keys(Keys.RIGHT if known else Keys.HOME)
+        for valid in range(int(browser["valid"].get_attribute("max")) + 1):
+            browser["valid"].send_keys(Keys.RIGHT if valid else Keys.HOME)
+            times = {
+                "valid_at": browser["valid-day"].get_attribute("value"),
+                "known_at": browser["known-day"].text.removesuffix(" UTC"),
+            }
+            believed, disputed = browser.edges("believed"), browser.edges("disputed")
+            assert believed == {claim.id for claim in story.claims(**times)}
+            assert believed | disputed == {claim.id for claim in story.claims(mode="current", **times)}
+            seen.add((frozenset(believed), frozenset(disputed)))
+    assert len(seen) > 6 and any(disputed for _, disputed in seen)
+
+
+def test_a_click_shows_evidence_or_a_timeline(browser, story):
+    browser.open(story.show())
+    assert "Were you born in Porto or in Braga?" in browser["panel"].text and "Turin" not in browser.names()
+    browser.click(f"[claim='{story.claims(ME, 'lives_in')[0].id}']")
+    assert "I moved to Lille in March." in browser["panel"].text and "2024-06-01 · t2" in browser["panel"].text
+    browser.click("[label='ada']")
+    assert re.search(r"Turin\s+superseded\s+2024-01-10 to 2024-03\s+.*Lille\s+believed", browser["panel"].text)
+    browser["rest"].click()
+    assert "Turin" in browser.names()
+
+
+def test_search_finds_names_and_quotes(browser, story):
+    browser.open(story.show())
+    browser["search"].send_keys("payroll")
+    assert "Zoë works at Norvik" in browser["panel"].text and "Lille" not in browser["panel"].text
+    browser["search"].send_keys("s")
+    assert "Nothing" in browser["panel"].text
+    browser["search"].clear()
+    browser["search"].send_keys("zoe", Keys.ENTER)
+    assert "2024-02-01 to 2024-05-01" in browser["panel"].text and "Zoë" in browser.names()
+
+
+def test_markup_is_shown_as_text_in_a_file_and_in_a_notebook(browser, memory):
+    odd = memory.view(user=HOSTILE)
+    odd.remember(ME, "likes", HOSTILE, id=HOSTILE, evidence=f"Quote: {HOSTILE}")
+    (notebook := browser.folder / "notebook.html").write_text(odd.show()._repr_html_(), encoding="utf-8-sig")
+    for framed in (False, True):
+        if framed:
+            browser.driver.get(notebook.as_uri())
+            browser.driver.switch_to.frame(0)
+        else:
+            browser.open(odd.show())
+        browser["search"].send_keys("quote", Keys.ENTER)
+        assert f"Quote: {HOSTILE}" in browser["panel"].text and HOSTILE in browser["reader"].text
+        assert browser.driver.execute_script("return [document.title, document.images.length]") == ["demur explorer", 0]
+
+
+def test_a_large_store_opens_on_a_neighbourhood_and_search_reaches_the_rest(browser):
+    facts = [("ada", "likes", f"Band {n}") for n in range(60)] + [(f"Clerk {n}", "desk", f"D-{n}") for n in range(60)]
+    facts += [("ada", "born_in", "Hull"), ("ada", "born_in", "York")]
+    script = {" ".join(fact): [fact] for fact in facts}
+    with Memory(user="ada", extractor=ScriptedExtractor(script)) as memory:
+        memory.add(list(script))
+        browser.open(memory.show())
+        assert "ada" in browser.names() and 10 < len(browser.names()) <= 30 and len(browser.edges("disputed")) == 2
+        browser["search"].send_keys("clerk 4", Keys.ENTER)
+        assert sorted(browser.names()) == ["Clerk 4", "D-4"]
+        browser.open(memory.show("Clerk 7"))
+        assert sorted(browser.names()) == ["Clerk 7", "D-7"]
+
+
+def test_an_empty_memory_says_so(browser, memory):
+    browser.open(memory.show())
+    browser["valid"].send_keys(Keys.HOME)
+    assert "holds no claims" in browser["panel"].text
