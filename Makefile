@@ -13,8 +13,8 @@ test: .venv/tools
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
-	$(BIN)/pytest --ladybug tests/test_contract.py tests/test_state_machine.py::test_random_histories
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --ladybug tests/test_contract.py tests/test_state_machine.py::test_random_histories
 
 # torch goes first, at the tested version, so that sentence-transformers does not pick another.
 .venv/installed: pyproject.toml

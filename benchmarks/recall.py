@@ -127,15 +127,22 @@ def facts(options):
             for session in task["sessions"]:
                 memory.add(session["turns"][0])
             asked = list(task["probing_queries"].values())[: options.limit]
-            right = 0
-            for item in asked:
-                question = re.sub(r"^\[Note:.*?\]\s*", "", item["q"])
-                hits = memory.recall(question).hits
-                found = any(item["gold"].lower() in hit.text.lower() for hit in hits[:depth])
-                right += found
-                if options.show and not found:
-                    print(f"{question} [{item['gold']}] {[hit.text for hit in hits[:4]]}")
-        print(f"FactConsolidation, {name}: {share(right, len(asked))}")
+            right = _answered(memory, asked, depth, options.show)
+            with mock.patch.object(search, "walk", lambda *_: []):
+                unaided = _answered(memory, asked, depth, show=False)
+        print(f"FactConsolidation, {name}: {share(right, len(asked))}; without traversal {share(unaided, len(asked))}")
+
+
+def _answered(memory, asked, depth, show):
+    right = 0
+    for item in asked:
+        question = re.sub(r"^\[Note:.*?\]\s*", "", item["q"])
+        hits = memory.recall(question).hits
+        found = any(item["gold"].lower() in hit.text.lower() for hit in hits[:depth])
+        right += found
+        if show and not found:
+            print(f"{question} [{item['gold']}] {[hit.text for hit in hits[:4]]}")
+    return right
 
 
 if __name__ == "__main__":

@@ -78,6 +78,7 @@ class AsyncMemory:
     retry_failed = _threaded(Memory.retry_failed)
     source = _threaded(Memory.source)
     stats = _threaded(Memory.stats)
+    to_networkx = _threaded(Memory.to_networkx)
     tombstones = _threaded(Memory.tombstones)
     unmerge_entities = _threaded(Memory.unmerge_entities)
     why = _threaded(Memory.why)

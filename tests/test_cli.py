@@ -70,7 +70,7 @@ def test_the_locomo_format(demur, tmp_path):
 def test_a_faulty_file_is_explained_and_stores_nothing(demur, tmp_path, text, fault):
     (file := tmp_path / "talk").write_text(text)
     result = demur("ingest", file)
-    assert result.exit_code == 1 and fault in result.stderr
+    assert result.exit_code == 2 and fault in result.stderr
     assert not (tmp_path / "store").exists() or demur("recall", "Hi there").output == "Nothing is known about that.\n"
 
 

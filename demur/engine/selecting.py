@@ -160,11 +160,7 @@ def entity(session: Session, reader: Reader, term: Term) -> list[Erasure]:
             # A claim may name it in passing ("Priya's husband"). Only a namesake's keeps its sentence.
             for said in ledger.assertions.values():
                 for name in names:
-                    if (
-                        said.id not in erasure.assertions
-                        and mentions(said.text, name)
-                        and not _of_namesake([name], said)
-                    ):
+                    if said.id not in erasure.assertions and _refers_to(said, name):
                         erasure.take(said, name)
             erasure.blank_echoes(_revisions(ledger), names, partial(_of_namesake, names))
             _entomb(erasure, _hashes(session, ledger), erasure.assertions.values())
@@ -176,6 +172,11 @@ def _naming(outlook: Beliefs, keys: Sequence[str]) -> Iterator[tuple[Assertion, 
     for key in keys:
         for said in outlook.mentioning(key):
             yield from ((said, t) for t in (said.subject, said.object) if outlook.identity.resolve(t, said.at) == key)
+
+
+def _refers_to(said: Assertion, name: str) -> bool:
+    qualifies = any(mentions(term.qualifier, f"{name}'s") for term in (said.subject, said.object) if term.qualifier)
+    return qualifies or (mentions(said.text, name) and not _of_namesake([name], said))
 
 
 def _of_namesake(names: Iterable[str], said: Assertion) -> bool:

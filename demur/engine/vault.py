@@ -89,12 +89,13 @@ class Vault:
             return vault
 
     def release(self) -> None:
-        with _opening:
-            self._holders -= 1
-            try:
-                with self._lock:
+        try:
+            with self._lock:
+                if not self._depth:  # the garbage collector may close a Memory in the middle of another's call
                     self.store.finish_erasure()
-            finally:
+        finally:
+            with _opening:
+                self._holders -= 1
                 if not self._holders:
                     self._shut()
 

@@ -36,4 +36,5 @@ _PATTERN = "|".join(
 def reads_as_instructions(text: str) -> bool:
     # Wide letters and invisible characters hide words from a pattern, and not from a model.
     plain = re.sub(r"[\u00ad\u200b-\u200f\u2060\ufeff]", "", unicodedata.normalize("NFKC", text).lower())
-    return re.search(_PATTERN, re.sub(r"[^\S\n]+", " ", plain).replace("’", "'")) is not None
+    spaced = "\n".join(" ".join(words) for line in plain.splitlines() if (words := line.split()))
+    return re.search(_PATTERN, spaced.replace("’", "'")) is not None
