@@ -1,6 +1,7 @@
 """A reader's beliefs at one record time after another, refolding only what changed in between."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -9,8 +10,10 @@ from demur.core.beliefs import Belief
 from demur.core.records import Assertion, Mark, Suspicion
 from demur.engine.projection import touched
 
-# A slider has about this many positions, and a busy slot is folded once for each.
-MAX_STOPS = 400
+MAX_STOPS = 400  # about as many as a slider has positions
+_MIN_STOPS = 10
+_BUSY_SLOT = 10  # assertions
+_REFOLD_BUDGET = 20_000  # assertions and clashes of busy slots, summed over the stops: a few seconds
 
 
 class Step(NamedTuple):
@@ -24,7 +27,23 @@ def _expiring(outlook: Beliefs) -> list[tuple[datetime, Mark]]:
     return [(mark.expires_at, mark) for mark in records if isinstance(mark, Mark) and mark.expires_at]
 
 
-def stops(outlooks: Iterable[Beliefs], now: datetime) -> list[datetime]:
+def _affordable(outlooks: Sequence[Beliefs]) -> int:
+    """Return how many stops to keep. A slot that is written to all the time is folded whole at each of them."""
+    busy = [
+        (size, size + sum(len(dispute.clashes) for dispute in outlook.fold(slot).disputes))
+        for outlook in outlooks
+        for slot, size in Counter(
+            outlook.slot_of(assertion) for ledger in outlook.ledgers for assertion in ledger.assertions.values()
+        ).items()
+        if size > _BUSY_SLOT
+    ]
+    count = MAX_STOPS
+    while count > _MIN_STOPS and sum(min(size, count) * cost / 2 for size, cost in busy) > _REFOLD_BUDGET:
+        count = max(_MIN_STOPS, count * 3 // 4)
+    return count
+
+
+def stops(outlooks: Sequence[Beliefs], now: datetime) -> list[datetime]:
     """Return the record times at which something changed, and last the present.
 
     Of too many, half are those after which nothing changed for longest, and half are evenly spread.
@@ -33,10 +52,10 @@ def stops(outlooks: Iterable[Beliefs], now: datetime) -> list[datetime]:
     for outlook in outlooks:
         found.update(record.recorded_at for ledger in outlook.ledgers for record in ledger.records)
         found.update(at for at, mark in _expiring(outlook) if mark.recorded_at < at < now)
-    times = sorted(found)
-    if len(times) <= MAX_STOPS:
+    times, most = sorted(found), _affordable(outlooks)
+    if len(times) <= most:
         return times
-    last, half = len(times) - 1, MAX_STOPS // 2
+    last, half = len(times) - 1, most // 2
     lasting = sorted(range(last), key=lambda index: times[index] - times[index + 1])[:half]
     spread = (step * last // (half - 1) for step in range(half))
     return [times[index] for index in sorted({*lasting, *spread})]

@@ -1,4 +1,4 @@
-"""The sample story: fourteen months at Larkspur, a small firm that makes software for ferries."""
+"""The sample story: about a year at Larkspur, a small firm that makes software for ferries."""
 
 from collections.abc import Callable
 from datetime import UTC, datetime

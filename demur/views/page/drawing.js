@@ -51,7 +51,7 @@ function applyTheme() {
     "edge:loop": { "loop-direction": "0deg", "loop-sweep": "-40deg", "text-rotation": "none" },
     "edge.disputed": { ...line("disputed"), color: colour("disputed"), width: 2.2, "line-style": "dashed" },
     "edge.other": { ...line("other"), "line-style": "dotted", "text-opacity": 0.75 },
-    "edge.picked": { "underlay-color": colour("accent"), "underlay-opacity": 0.22, "underlay-padding": 7 },
+    "edge.picked": { width: 4, "font-weight": "bold" },
     ".absent": { display: "none" },
   };
   cy.style(Object.entries(rules).map(([selector, style]) => ({ selector, style })));
