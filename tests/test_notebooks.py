@@ -16,7 +16,6 @@ EXPECTED = {
         "known_at='2024-04-15': ['Tomas lives in Berlin']",
         "2024-06-10 {'Bergen': 'disputed', 'Oslo': 'disputed'}",
         "may not resolve",
-        "1 of 1 conflict",
     ],
     "3-cypher-and-networkx": ["'person': 'Tomas'", "Stockholm", "['Beacon', 'Gangway', 'Northsail']"],
 }
@@ -42,6 +41,7 @@ def test_the_notebooks_run(tmp_path):
         assert not any(cell.get("outputs") for cell in notebook.cells), "clear the outputs before committing"
         together.cells += [nbformat.v4.new_code_cell("%reset -f"), *notebook.cells]
     NotebookClient(together, kernel_name="python3", resources={"metadata": {"path": tmp_path}}).execute()
+    assert "Keep: Beacon" in str(together.metadata.widgets)
     for name, notebook in notebooks.items():
         outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
         # A view that raises is reported as an output, and fails no cell.
