@@ -48,7 +48,9 @@ def _fragment(reply: str) -> str | None:
     text = re.sub(r"^(?:it's|it is|it was) ", "", strip_lead(reply.replace("’", "'"))[0], flags=re.IGNORECASE).rstrip(
         ".! "
     )
-    greets = re.match(r"\W*(?:thanks?|hey|hi|hello|wow|aw+|yes|yeah|yep|sure|nice|cool|great)\b", reply, re.IGNORECASE)
+    greets = re.match(
+        r"\W*(?:thanks?|sorry|oops|hey|hi|hello|wow|aw+|yes|yeah|yep|sure|nice|cool|great)\b", reply, re.IGNORECASE
+    )
     idle = (IDLE_ADJECTIVES | FUNCTION_WORDS).issuperset(words(text))
     return text if _is_fragment(text) and not greets and not idle else None
 
@@ -74,6 +76,8 @@ def full_answer(asked: str, reply: str, ontology: Ontology) -> Segment | None:
         return None
     if match["polar"]:
         yes, no = _YES.fullmatch(answer.lower()), _NO.fullmatch(answer.lower())
+        # "Any plans?" asks which, and a yes to it says nothing by itself.
+        yes = None if re.search(r"\bany\w*", match["rest"]) else yes
         text = _declare(match["polar"].lower(), match["rest"], negated=bool(no)) if yes or no else None
     else:
         value = _fragment(answer)
@@ -102,7 +106,8 @@ def _fill(question: re.Match[str], answer: str, ontology: Ontology) -> str | Non
         question["noun"].strip(),
         (question["aux"] or "is").lower(),
     )
-    rest = re.sub(r" (?:now|currently|these days|again|exactly)$", "", question["rest"])
+    rest = re.sub(r" (?:now|lately|recently|currently|these days|again|exactly)$", "", question["rest"])
+    answer = re.sub(r"^(?:recently|lately|currently|mostly|mainly),? ", "", answer, flags=re.IGNORECASE)
     if re.match(r"An? |The |In |At |On |From ", answer):
         answer = answer[0].lower() + answer[1:]
     if re.fullmatch(r"you do(?: for (?:a living|work))?", rest):
