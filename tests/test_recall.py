@@ -186,3 +186,9 @@ class TestProfile:
         memory.mark(memory.remember("Mei", "plays", "oboe").claims[0].id, pinned=True)
         assert list(memory.profile(limit=2).facts) == ["Mei.plays", "allergic_to"]
         assert count_tokens(memory.profile(max_tokens=80).context) <= 80
+
+
+def test_the_claim_that_answers_goes_first_however_its_turn_put_it(memory):
+    memory.add("I work at Norvik. I like tea.", speaker="Priya", at="2024-01-10")
+    memory.add("I joined Pellam in July. I live in Ghent. I report to Priya.", speaker="Kofi", at="2024-07-15")
+    assert memory.recall("Where does Kofi work?").hits[0].text == "Kofi works at Pellam"

@@ -1,7 +1,7 @@
 """Duplicates, coexistence, changes, corrections and contradictions, from real sentences."""
 
 import pytest
-from helpers import say, values
+from helpers import say, shown, values
 
 from demur import ME, Memory, ModelError, Ontology
 from demur.engine import judging
@@ -300,3 +300,21 @@ class TestEvidence:
         memory.resolve(dispute.id, keep=dispute.claims[0].id)
         memory.remove("m1")
         assert [(claim.object, claim.labels) for claim in memory.claims()] == [("Porto", ["evidence_removed"])]
+
+
+@pytest.mark.parametrize(
+    ("later", "options", "opens"),
+    [
+        ("I have never owned a pet, let alone a parrot.", {}, False),
+        ("I have never been on a sailing boat.", {}, True),
+        ("I have never been on a sailing boat.", {"speaker": "Ravi"}, False),
+        ("I have never been on a sailing boat.", {"at": "2024-03-01"}, False),
+        ("I'm not on my sailing boat now.", {}, False),
+        ("I can't wait to be on my sailing boat.", {}, False),
+    ],
+)
+def test_a_speaker_who_denies_their_own_words_opens_a_conflict(memory, later, options, opens):
+    memory.add("Every summer I am out on my sailing boat.", at="2024-01-10")
+    memory.add(later, **{"at": "2024-01-10T00:05"} | options)
+    assert bool(memory.conflicts()) == opens
+    assert ("Every summer" in shown(memory.recall("sailing boat in summer"))) != opens

@@ -197,7 +197,9 @@ class Search:
         if labels.is_passing(belief):
             age = labels.age_in_days(belief, self._vantage.now)
             own -= weights.FADED * (1 - math.exp(-age / weights.FADE_DAYS))
-        found.adjust("context", turn.arms["context"])
+        # A claim that answers is not held back by a turn that said it in other words ("I joined", for "work").
+        alone = weights.ALONE * found.match if found.answers else 0.0
+        found.adjust("context", max(turn.arms["context"], alone))
         found.adjust("prior", turn.arms["prior"])
         found.adjust("standing", own)
         # A turn that says much is found through the one claim in it that matches.

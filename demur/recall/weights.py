@@ -10,6 +10,7 @@ BM25_LENGTH = 0.3
 TO_REPLY = 0.5  # from a question to the turn after it
 TO_NEIGHBOUR = 0.25  # to the turns just before and after, and half of that one turn further
 TO_CONVERSATION = 0.4  # from a conversation's best turn to all its others
+ALONE = 1.5 * TO_NEIGHBOUR + TO_CONVERSATION  # what these come to for a turn that has no neighbours
 
 NAMED_SPEAKER = 0.3
 SAID_AT_THE_TIME = 0.4
