@@ -20,8 +20,8 @@ from demur.recall.labels import is_passing
 
 NEIGHBOURS = 2  # the earlier turns that each new one is compared with
 # How related two texts must be, and how sure the model: it is seldom wrong about a denial, and often otherwise.
-WITH_DENIAL = (0.15, 0.9)
-WITHOUT_DENIAL = (0.5, 0.99)
+WITH_DENIAL = (0.15, 0.5)
+WITHOUT_DENIAL = (0.45, 0.99)
 
 _DENIAL = re.compile(
     r"\b(?:no|not|never|none|nothing|nobody|cannot|only|barely|hates?|dislikes?)\b|n['’ ]t\b|\b(?:do|ca|did|wo|is)nt\b",
