@@ -7,7 +7,7 @@ _LETTERS = str.maketrans("0123456789", "ghjkmnpqrs")
 
 
 def _digest(parts: tuple[object, ...], size: int, key: bytes = b"") -> str:
-    joined = "".join(f"{len(text)}:{text}" for text in map(str, parts))
+    joined = "".join([f"{len(text)}:{text}" for text in map(str, parts)])
     return hashlib.blake2b(joined.encode(), digest_size=size, key=key).hexdigest()
 
 

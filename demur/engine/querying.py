@@ -18,6 +18,7 @@ from demur.core.text import clean, required
 from demur.core.validity import Window, optional_time
 from demur.engine import projection
 from demur.engine.auditing import visible_rows
+from demur.engine.collector import collector_paused
 from demur.engine.copies import Kept
 from demur.engine.reading import vantage_at
 from demur.engine.session import Reader, Session
@@ -43,8 +44,9 @@ def cypher(
         state = tuple((scope, vault.store.position(scope)) for scope in session.scopes())
         if (copy := vault.copies.find(key, state, reader.now)) is None:
             copy = Copy()
-            _fill_record(copy, session, reader, known)
-            fresh = _fill_fold(copy, reader, vantage_at(Mode.STRICT, when, reader.now))
+            with collector_paused():
+                _fill_record(copy, session, reader, known)
+                fresh = _fill_fold(copy, reader, vantage_at(Mode.STRICT, when, reader.now))
             vault.copies.keep(key, Kept(copy, state, fresh))
     columns, found = copy.run(statement, parameters, timeout)
     return Listing(columns, (dict(zip(columns, row, strict=True)) for row in found))

@@ -14,6 +14,7 @@ from demur.core import text, values
 from demur.core.change import Change
 from demur.core.errors import OutdatedError, StoreError
 from demur.core.ledger import Ledger
+from demur.engine.collector import collector_paused
 from demur.engine.copies import Copies
 from demur.graph.folder import check_engine
 from demur.graph.location import Location
@@ -193,7 +194,8 @@ class Vault:
     def _fetch(self, scope: str) -> Resident:
         if scope not in self._resident:
             head, epoch = self.store.position(scope)
-            self._resident[scope] = Resident(Ledger(scope, self.store.load(scope), head), epoch)
+            with collector_paused():
+                self._resident[scope] = Resident(Ledger(scope, self.store.load(scope), head), epoch)
         self._resident.move_to_end(scope)
         self._resident[scope].used = time.monotonic()
         return self._resident[scope]
