@@ -1,5 +1,9 @@
+from contextlib import suppress
+
 import pytest
 from helpers import assistant, say, shown, user, values
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from demur import InvalidInputError, Memory, NotFoundError, PermissionDeniedError, ScriptedExtractor
 
@@ -215,3 +219,46 @@ def test_a_receipt_that_waited_in_the_background_does_not_repeat_it(memory):
 def test_it_takes_exactly_one_target(memory, arguments):
     with pytest.raises(InvalidInputError, match="exactly one"):
         memory.forget(**arguments)
+
+
+SAYINGS = [
+    "I live in Turin. I like jazz.",
+    "I moved to Lille.",
+    "I was born in 1981 and I own a kayak.",
+    "I was born in 1982.",
+    "Sorry, I meant 1983.",
+    "I sold my kayak.",
+    "My sister Mei lives in Oslo.",
+    "Mei works at Norvik. Mei goes by May.",
+    "I don't like jazz.",
+]
+ACTIONS = ["add", "add", "add", "edit", "resolve", "correct", "claim", "claim", "source", "entity", "user", "lift"]
+
+
+@settings(max_examples=30)
+@given(
+    st.lists(st.tuples(st.sampled_from(ACTIONS), st.sampled_from(SAYINGS), st.integers(0, 5)), min_size=8, max_size=20)
+)
+def test_the_store_stays_sound_whatever_is_forgotten(steps):
+    with Memory(user="ada", workspace="team", role="owner") as memory:
+        for day, (action, text, n) in enumerate(steps, 1):
+            claims, scope = memory.claims(mode="associative"), ("user", "workspace")[n % 3 == 2]
+            claim = claims[n % len(claims)].id if claims else "none"
+            with suppress(NotFoundError, InvalidInputError):
+                if action == "add":
+                    memory.add([user(text, id=f"m{n}"), assistant(f"So: {text}")], at=f"2024-01-{day:02}", scope=scope)
+                elif action == "edit":
+                    memory.edit(f"m{n}", text)
+                elif action == "resolve":
+                    memory.resolve_all(keep="oldest")
+                elif action == "correct":
+                    memory.correct(claim, "Hull", evidence=text)
+                elif action == "lift":
+                    for tombstone in memory.tombstones():
+                        memory.lift(tombstone.id)
+                else:
+                    target = {"claim": claim, "source": f"m{n}", "entity": "Mei", "user": "ada"}[action]
+                    gone = {found.id for found in memory.forget(**{action: target}).claims}
+                    assert gone.isdisjoint(found.id for found in memory.claims(mode="associative"))
+            memory.recall(text, mode="associative")
+            assert memory.doctor() == []

@@ -97,7 +97,10 @@ def contradictions(pairs: Sequence[Pair]) -> list[list[Pair]]:
             options = list(product(pair[0].sentences(), pair[1].sentences()))
             scores = infer([(old.text, new.text) for old, new in options]) if len(options) > 1 else [whole]
             ranked = sorted(zip(scores, options, strict=False), key=lambda item: -item[0].contradiction)
-            found.append([option for score, option in ranked if score.contradiction >= bar])
+            # The contradiction may lie across several sentences; the likeliest then stand for the turns.
+            found.append(
+                [option for score, option in ranked if score.contradiction >= bar] or [o for _, o in ranked[:1]]
+            )
     return found
 
 
