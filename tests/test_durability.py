@@ -11,6 +11,7 @@ from helpers import shown, values
 from test_store import query
 
 from demur import InvalidInputError, Memory, StoreError
+from demur.graph import embedded
 
 FIXTURES = Path(__file__).parent / "stores"
 
@@ -132,3 +133,13 @@ def test_the_end_of_a_long_document_is_as_findable_as_its_start(memory):
     assert "ferry" in memory.recall("Why was the boat late?").hits[0].text
     with pytest.raises(InvalidInputError, match="the limit is"):
         memory.add("word " * 300_000)
+
+
+def test_writing_goes_on_across_checkpoints(tmp_path, monkeypatch):
+    monkeypatch.setattr(embedded, "_CHECKPOINT_BYTES", 10_000)
+    with Memory(tmp_path, user="ada", role="owner") as memory, Memory(tmp_path, user="ada", read_only=True) as reader:
+        for number in range(12):
+            memory.remember(f"Person{number}", "likes", "tea")
+            assert (tmp_path / "graph.kuzu.wal").stat().st_size < 20_000
+        reader.refresh()
+        assert len(reader.claims()) == len(memory.audit()) == 12 and memory.doctor() == []

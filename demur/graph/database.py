@@ -18,7 +18,8 @@ from demur.core.extras import require
 # Kùzu reserves this much address space, and each checkpoint uses up 9 MB of it until the next opening.
 # The smaller sizes are for processes whose address space is limited.
 _ADDRESS_SPACE = (2**38, 2**33, 2**30)
-_BUFFER_POOL = 2**29
+# Only a ceiling. A checkpoint holds whole columns in the pool, and one that does not fit can never finish.
+_BUFFER_POOL = 2**34
 
 
 class Engine(StrEnum):
@@ -66,7 +67,7 @@ class Database:
         self._fault: str | None = None
         for size in _ADDRESS_SPACE:
             try:
-                pool = _BUFFER_POOL if file else min(size, 2**33)
+                pool = min(size, _BUFFER_POOL)
                 self._database = library.Database(
                     file, buffer_pool_size=pool, max_db_size=size, read_only=read_only, auto_checkpoint=False
                 )

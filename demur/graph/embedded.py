@@ -84,7 +84,7 @@ class EmbeddedStore(TableStore):
         folder = self._folder
         with self._files("written"), folder.paused():
             if folder.log_size() > _CHECKPOINT_BYTES:
-                self._database.checkpoint()
+                self._reopen()
             if any(change.erases for change in changes):
                 folder.mark_erasure()
             folder.begin_commit()
@@ -93,6 +93,16 @@ class EmbeddedStore(TableStore):
             finally:
                 if not self._database.has_failed:
                     folder.end_commit()
+
+    def _reopen(self, meanwhile: Callable[[], None] | None = None) -> None:
+        """Empty the log into the file. Closing also gives back the pages and address space that the engine holds."""
+        self._database.checkpoint()
+        self._database.close()
+        try:
+            if meanwhile is not None:
+                meanwhile()
+        finally:
+            self._attach(Database(self._folder.engine, self._folder.database), self._folder.path)
 
     def _draft(self, fill: Filling) -> None:
         draft = Database(self._folder.engine, self._folder.draft)
@@ -112,12 +122,7 @@ class EmbeddedStore(TableStore):
         with self._files("rewritten"):
             self._draft(fill)
             with folder.paused():
-                self._database.checkpoint()
-                self._database.close()
-                try:
-                    folder.adopt_draft()
-                finally:
-                    self._attach(Database(folder.engine, folder.database), folder.path)
+                self._reopen(folder.adopt_draft)
 
     def rebuild(self, header: Header, changes: Callable[[], Iterable[Change]]) -> None:
         self._replace(lambda draft: self._build_into(draft, header, changes()))
