@@ -305,7 +305,7 @@ class TestEvidence:
 @pytest.mark.parametrize(
     ("later", "options", "opens"),
     [
-        ("I have never owned a pet, let alone a parrot.", {}, False),
+        ("I have never been on a sailing boat in winter.", {}, False),
         ("I have never been on a sailing boat.", {}, True),
         ("I have never been on a sailing boat.", {"speaker": "Ravi"}, False),
         ("I have never been on a sailing boat.", {"at": "2024-03-01"}, False),

@@ -1,6 +1,6 @@
 """A speaker who denies, in one conversation, the very words that they affirmed in it.
 
-Structure finds the pair: one speaker, one day, a shared word under opposite polarity and no sign of a change.
+Structure finds the pair: one speaker, one day, the same words under opposite polarity and no sign of a change.
 The entailment model can only clear it.
 """
 

@@ -39,25 +39,28 @@ class Polarity(NamedTuple):
     """The stems of a sentence's content words."""
 
     affirmed: frozenset[str]
-    denied: frozenset[str]
+    denials: tuple[frozenset[str], ...]  # of each clause that denies
 
     def opposes(self, other: "Polarity") -> frozenset[str]:
-        return (self.denied & other.affirmed) | (self.affirmed & other.denied)
+        """Return the words of a denial that the other affirms whole. "No raw fish" leaves room for fish."""
+        pairs = ((self, other), (other, self))
+        return next((denial for a, b in pairs for denial in a.denials if denial <= b.affirmed), frozenset())
 
 
 def polarity(sentence: str) -> Polarity:
     affirmed: set[str] = set()
-    denied: set[str] = set()
+    denials = []
     text = fold_case(sentence)
     clauses = _CLAUSE.split(text)
     for clause in clauses[:-1] if text.rstrip().endswith("?") else clauses:
         if _UNASSERTED.search(clause) or not _FIRST_PERSON.search(clause):
             continue
-        if (negator := _NEGATOR.search(clause)) is None:
+        if not _NEGATOR.search(clause):
             affirmed.update(terms(clause))
         elif not _PARTIAL.search(clause):
-            denied.update(terms(clause[negator.end() :]))
-    return Polarity(frozenset(affirmed - denied - _LIGHT), frozenset(denied - affirmed - _LIGHT))
+            denials.append(frozenset(terms(_NEGATOR.sub(" ", clause.replace("n't", " not")))) - _LIGHT)
+    kept = frozenset(affirmed).difference(_LIGHT, *denials)
+    return Polarity(kept, tuple(denial for denial in denials if denial and not denial <= affirmed))
 
 
 def marks_revision(sentence: str) -> bool:
