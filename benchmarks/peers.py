@@ -11,7 +11,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from demur.core.text import terms
-from demur.models.parser import pipeline_folder
+from demur.models.parser import load_parser, pipeline_folder
 
 
 class Bm25:
@@ -60,6 +60,7 @@ def _lend_parser():
     """Mem0 downloads spaCy's pipeline unless it is a package; let it use demur's copy."""
     import spacy
 
+    load_parser()  # first, or demur would take the stand-in for an installed package
     package = types.ModuleType("en_core_web_sm")
     package.load = lambda **options: spacy.load(pipeline_folder(), **options)
     sys.modules[package.__name__] = package
