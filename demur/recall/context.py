@@ -85,7 +85,7 @@ def render(hits: Sequence[Hit], withheld: Sequence[Withheld], max_tokens: int) -
     for hit in hits:
         if hit.claim is not None:
             lines.append(claim_line(hit.claim))
-        elif not set(terms(hit.text)) <= claimed.get(hit.sources[0], {""}):
+        elif hit.sources[0] not in claimed or not claimed[hit.sources[0]].issuperset(terms(hit.text)):
             lines.append(_passage_line(hit, hit.text if len(hit.text) <= share else hit.text[:share] + "…"))
     kept = fitting(lines, max_tokens)
     return block(kept) if kept else ""

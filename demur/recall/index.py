@@ -48,6 +48,9 @@ class Column:
         found: NDArray[Any] = self._data[: self._size][index]
         return found
 
+    def __setitem__(self, row: int, value: Any) -> None:
+        self._data[row] = value
+
 
 class ScopeIndex:
     """A row for each chunk of each revision, in the order recorded, so that a prefix is an earlier state."""
@@ -65,8 +68,8 @@ class ScopeIndex:
         self.asks = Column(np.bool_)
         self.dated = Column(np.bool_)
         self.counted = Column(np.bool_)
-        self.before: list[int] = []  # the row of the turn that this one follows, or -1
-        self.after: dict[int, int] = {}
+        self.before = Column(np.intp)  # the row of the turn that this one follows, or -1
+        self.after = Column(np.intp)  # the first row that follows this one, or -1
         self.speakers: dict[str, int] = {}
         self.claim_vectors: dict[int, NDArray[np.float16]] = {}
         self._postings: dict[str, tuple[array[int], array[int]]] = {}
@@ -99,8 +102,9 @@ class ScopeIndex:
         linked = talk and before >= 0 and abs(said - self.said[before]) <= _CONVERSATION_GAP
         self.rows.append((revision, span))
         self.before.append(before if linked else -1)
-        if linked:
-            self.after.setdefault(before, row)
+        self.after.append(-1)
+        if linked and self.after[before] < 0:
+            self.after[before] = row
         self.conversation.append(self.conversation[before] if linked else row)
         self.vectors.append(vector)
         self.seq.append(revision.seq)

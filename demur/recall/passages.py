@@ -3,8 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from demur.core.beliefs import Outlook
 from demur.core.change import Vectors
@@ -18,6 +20,8 @@ from demur.recall.query import Query
 # Things are often told some days after they happen.
 _TOLD_WITHIN = 7 * DAY
 
+Rows = NDArray[np.intp]
+
 
 @dataclass(frozen=True, slots=True)
 class Partition:
@@ -27,6 +31,11 @@ class Partition:
     index: ScopeIndex
     outlook: Outlook
     size: int
+
+    def neighbours(self, rows: Rows) -> tuple[Rows, Rows]:
+        """Return the row before each and the row after it. -1 stands for none, here and in `rows`."""
+        after = self.index.after[rows]
+        return np.where(rows < 0, -1, self.index.before[rows]), np.where((rows < 0) | (after >= self.size), -1, after)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +48,8 @@ class Probe:
     mean_length: float
 
     def similarity(self, vectors: Vectors) -> Vectors:
-        found: Vectors = vectors @ self.vector
+        # Not a matrix product: its threads go on spinning, and slow the next embedding by more than they save.
+        found: Vectors = np.vecdot(vectors, self.vector)
         return (found - self.baseline) / (1 - self.baseline) if self.baseline else found
 
     def coverage(self, stems: set[str]) -> float:
@@ -58,14 +68,15 @@ def make_probe(query: Query, vector: Vectors, baseline: float, partitions: Seque
     return Probe(vector, baseline, {term: value / total for term, value in rarity.items()}, length / max(rows, 1) or 1)
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
+class Passage(NamedTuple):
     partition: Partition
     row: int
     similarity: float
     coverage: float
     context: float  # what it owes to the turns around it
     prior: float  # what it owes to who said it, when, and at what length
+    match: float  # similarity and coverage together
+    score: float
 
     @property
     def revision(self) -> Revision:
@@ -74,14 +85,6 @@ class Passage:
     @property
     def span(self) -> Span:
         return self.partition.index.rows[self.row][1]
-
-    @property
-    def match(self) -> float:
-        return self.similarity + weights.KEYWORD * self.coverage
-
-    @property
-    def score(self) -> float:
-        return self.match + self.context + self.prior
 
 
 class Scan:
@@ -106,7 +109,7 @@ class Scan:
         if said != Window():
             self._order[(index.said[:size] < said.start) | (index.said[:size] >= said.end)] = -np.inf
 
-    def _pertinence(self, rows: slice | list[int]) -> Vectors:
+    def _pertinence(self, rows: slice | Rows) -> Vectors:
         index, window = self.partition.index, self._query.window
         speakers = index.speaker[rows]
         bonus = np.zeros(len(speakers), np.float32)
@@ -127,30 +130,21 @@ class Scan:
         self._lift = {}
         for conversation, match in zip(index.conversation[top].tolist(), self._match[top].tolist(), strict=True):
             self._lift[conversation] = max(self._lift.get(conversation, 0.0), match)
-        rows = set(top.tolist())
-        rows |= {near for row in rows for near in (index.before[row], self._next(row)) if near >= 0}
-        return self.passages([row for row in sorted(rows) if self._order[row] > -np.inf])
+        rows = np.unique(np.concatenate([top, *self.partition.neighbours(top)]))
+        return self.passages(rows[(rows >= 0) & (self._order[rows] > -np.inf)])
 
-    def _next(self, row: int) -> int:
-        following = self.partition.index.after.get(row, -1)
-        return following if following < self.partition.size else -1
-
-    def passages(self, rows: list[int]) -> list[Passage]:
+    def passages(self, rows: Rows) -> list[Passage]:
         index = self.partition.index
-        before = [index.before[row] for row in rows]
-        after = [self._next(row) for row in rows]
-        further_before = [index.before[row] if row >= 0 else -1 for row in before]
-        further_after = [self._next(row) for row in after]
+        before, after = self.partition.neighbours(rows)
+        further_before, further_after = self.partition.neighbours(before)[0], self.partition.neighbours(after)[1]
         own = self._match[rows]
 
-        def lent(neighbours: list[int]) -> Vectors:
+        def lent(neighbours: Rows) -> Vectors:
             # A turn with no neighbour on a side stands in for it, so that lone facts rank with talk.
-            found: Vectors = np.where(np.array(neighbours) >= 0, np.maximum(self._match[neighbours], 0), own / 2)
+            found: Vectors = np.where(neighbours >= 0, np.maximum(self._match[neighbours], 0), own / 2)
             return found
 
-        if not rows:
-            return []
-        replies = (np.array(before) >= 0) & index.asks[before]
+        replies = (before >= 0) & index.asks[before]
         context = lent(before) * np.where(replies, weights.TO_REPLY, weights.TO_NEIGHBOUR)
         context += weights.TO_NEIGHBOUR * (lent(after) + (lent(further_before) + lent(further_after)) / 2)
         lifts = [self._lift.get(conversation, 0.0) for conversation in index.conversation[rows].tolist()]
@@ -160,5 +154,5 @@ class Scan:
         prior += weights.FITTING_ANSWER * (
             (index.dated[rows] & self._query.asks_when) | (index.counted[rows] & self._query.asks_amount)
         )
-        columns = (self._similarity[rows], self._coverage[rows], context, prior)
-        return [Passage(self.partition, *values) for values in zip(rows, *(c.tolist() for c in columns), strict=True)]
+        columns = (rows, self._similarity[rows], self._coverage[rows], context, prior, own, own + context + prior)
+        return [Passage(self.partition, *values) for values in zip(*(c.tolist() for c in columns), strict=True)]

@@ -1,8 +1,11 @@
 """Fusion: the three arms' candidates, through the gate, in one order."""
 
+import heapq
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby, takewhile
+from operator import itemgetter
 
 import numpy as np
 
@@ -11,7 +14,7 @@ from demur.core.change import Vectors
 from demur.core.records import Assertion
 from demur.core.results import Refused, Standing
 from demur.core.statements import Aspect, TermKind, Voice
-from demur.core.text import normal, sentences, terms, words
+from demur.core.text import sentences, terms, words
 from demur.core.validity import Window
 from demur.core.values import analyse
 from demur.recall import labels, weights
@@ -95,8 +98,7 @@ class Search:
         rows = max(_FIRST_ROWS, 2 * limit)
         while True:
             passages = sorted((p for scan in self._scans.values() for p in scan.best(rows)), key=lambda p: -p.score)
-            candidates = self._candidates(passages, steps, rows // _FIRST_ROWS * _CLAIM_ROWS)
-            findings = self._select(candidates, limit)
+            findings = self._select(*self._candidates(passages, steps, rows // _FIRST_ROWS * _CLAIM_ROWS), limit)
             # Refused or excluded rows may have crowded out good ones, which then lie further down.
             crowded = sum(map(_is_relevant, passages)) >= rows and any(
                 rows < s.partition.size for s in self._scans.values()
@@ -118,7 +120,10 @@ class Search:
     def _promise(self, step: Step) -> float:
         return self._probe.coverage(set(step.covered)) + self._similarity(step.belief)
 
-    def _candidates(self, passages: list[Passage], steps: list[Step], claim_rows: int) -> list[Found]:
+    def _candidates(
+        self, passages: list[Passage], steps: list[Step], claim_rows: int
+    ) -> tuple[list[Found], list[Passage]]:
+        """Return the claims together with their turns, and the other passages, each best first."""
         by_row = {(passage.partition.scope, passage.row): passage for passage in passages}
         reached = {step.belief: step for step in steps}
         for passage in passages[:claim_rows]:
@@ -128,20 +133,17 @@ class Search:
                 if inside and (belief := outlook.belief_of(assertion)) and belief not in reached:
                     reached[belief] = Step(outlook, (belief,), "", frozenset(), False)
         claims = [found for step in reached.values() if (found := self._claim(step))]
-        wanted: dict[str, set[int]] = {}
-        for found in claims:
-            scope, row = self._row(found.path[-1])
-            if (scope, row) not in by_row:
-                wanted.setdefault(scope, set()).add(row)
-        for scope, rows in wanted.items():
-            by_row.update(((scope, passage.row), passage) for passage in self._scans[scope].passages(sorted(rows)))
-        turns = {key: self._turn(passage) for key, passage in by_row.items()}
-        for found in claims:
-            self._place(found, turns[self._row(found.path[-1])])
-        for found in claims:
-            self._rank_beside(found, turns[self._row(found.path[-1])])
-        spoken = [turn for turn in turns.values() if turn.passage and turn.passage.revision.voice is not Voice.FACT]
-        return sorted([*claims, *spoken], key=lambda found: -found.score)
+        homes = [self._row(found.path[-1]) for found in claims]
+        for scope, missing in groupby(sorted({home for home in homes if home not in by_row}), key=itemgetter(0)):
+            rows = np.array([row for _, row in missing])
+            by_row.update(((scope, passage.row), passage) for passage in self._scans[scope].passages(rows))
+        turns = {home: self._turn(by_row.pop(home)) for home in dict.fromkeys(homes)}
+        for found, home in zip(claims, homes, strict=True):
+            self._place(found, turns[home])
+        for found, home in zip(claims, homes, strict=True):
+            self._rank_beside(found, turns[home])
+        spoken = [turn for turn in turns.values() if turn.passage and _is_spoken(turn.passage)]
+        return sorted([*claims, *spoken], key=lambda found: -found.score), list(filter(_is_spoken, by_row.values()))
 
     def _row(self, belief: Belief) -> tuple[str, int]:
         said = belief.assertions[-1]
@@ -211,7 +213,7 @@ class Search:
 
     def _rank_beside(self, found: Found, turn: Found) -> None:
         """A claim that answers the whole question goes before its turn. Any other may have left the answer out."""
-        if turn.passage is None or turn.passage.revision.voice is Voice.FACT:
+        if turn.passage is None or not _is_spoken(turn.passage):
             return
         ahead = found.score - found.arms["standing"] - (turn.score - turn.arms.get("standing", 0.0))
         if found.answers and ahead <= 0:
@@ -219,18 +221,21 @@ class Search:
         elif not found.answers and len(found.path) == 1 and found.score >= turn.score:
             found.adjust("graph", turn.score - found.score - _HAIR)
 
-    def _select(self, candidates: list[Found], limit: int) -> Findings:
+    def _select(self, scored: list[Found], others: list[Passage], limit: int) -> Findings:
         findings = Findings()
-        best = max((found.match for found in candidates if found.relevant), default=None)
-        if best is None:
+        matches = [found.match for found in scored if found.relevant] + [p.match for p in others if _is_relevant(p)]
+        if not matches:
             return findings
+        best = max(matches)
         seen = {tuple(words(self._query.text))}
         vectors: list[Vectors] = []
-        for found in self._relevant(candidates, best):
+        # Once there are enough hits only claims are looked at, for the disputes that they may be in.
+        turns = map(self._turn, takewhile(lambda _: len(findings.hits) < limit, others))
+        for found in heapq.merge(scored, turns, key=lambda found: -found.score):
             full = len(findings.hits) >= limit
             if found.path:
                 self._admit_claim(found, findings)
-            elif not full:
+            elif not full and _is_near(found, best):
                 self._admit_passage(found, findings)
             if full or not found.text or ((key := tuple(words(found.text))) in seen and not found.path):
                 continue
@@ -239,22 +244,12 @@ class Search:
                 if _repeats(vector, vectors, found, findings.hits):
                     continue
                 vectors.append(vector)
+            if found.path and key in seen:
+                findings.hits = [hit for hit in findings.hits if hit.path or tuple(words(hit.text)) != key]
             seen.add(key)
-            findings.hits = [
-                hit for hit in findings.hits if hit.path or not found.path or tuple(words(hit.text)) != key
-            ]
             findings.hits.append(found)
         findings.hits.sort(key=lambda found: -found.score)
         return findings
-
-    def _relevant(self, candidates: list[Found], best: float) -> Iterator[Found]:
-        for found in candidates:
-            if (
-                found.path
-                or (found.relevant and found.match >= best * weights.SHARE_OF_BEST)
-                or (found.match + found.arms["context"] >= best * weights.CARRIED and _in_dialogue(found.passage))
-            ):
-                yield found
 
     def _admit_claim(self, found: Found, findings: Findings) -> None:
         belief = found.path[-1]
@@ -292,17 +287,24 @@ def _is_relevant(passage: Passage) -> bool:
     return passage.similarity >= weights.MIN_SIMILARITY or passage.coverage >= weights.MIN_COVERAGE
 
 
+def _is_spoken(passage: Passage) -> bool:
+    return passage.revision.voice is not Voice.FACT
+
+
+def _is_near(turn: Found, best: float) -> bool:
+    """Tell whether a turn comes close enough to the best match, by itself or carried by the talk around it."""
+    if turn.relevant and turn.match >= best * weights.SHARE_OF_BEST:
+        return True
+    return turn.match + turn.arms["context"] >= best * weights.CARRIED and _in_dialogue(turn.passage)
+
+
 def _in_dialogue(passage: Passage | None) -> bool:
     """Tell whether a turn is part of an exchange, as against one of a list of separate statements."""
     if passage is None:
         return False
     index = passage.partition.index
-    near = [
-        row
-        for row in (index.before[passage.row], index.after.get(passage.row, -1))
-        if 0 <= row < passage.partition.size
-    ]
-    return any(normal(index.rows[row][0].speaker) != normal(passage.revision.speaker) for row in near)
+    near = (index.before[passage.row], index.after[passage.row])
+    return any(0 <= row < passage.partition.size and index.speaker[row] != index.speaker[passage.row] for row in near)
 
 
 def _withholds_any(dispute: Dispute, vantage: Vantage) -> bool:
