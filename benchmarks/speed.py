@@ -18,7 +18,8 @@ from demur import Memory
 from demur.models.embedding import DEFAULT_EMBEDDER, embed
 from demur.models.parser import load_parser
 
-SAMPLES = 150
+SAMPLES = 300
+STRETCH = 30
 
 
 def _messages(options):
@@ -28,18 +29,29 @@ def _messages(options):
     return talk, random.Random(1).sample(asked, SAMPLES)
 
 
+def _in_turns(items, *actions):
+    """Return each action's median in ms. They take turns, so that a change in the machine's load falls on all."""
+    times = [[] for _ in actions]
+    for start in range(0, len(items), STRETCH):
+        for action, taken in zip(actions, times, strict=True):
+            taken += [timed(action, item) for item in items[start : start + STRETCH]]
+    return [1000 * median(taken) for taken in times]
+
+
 def beside_mem0(options):
-    """Add every turn singly for one user, to each store in turn, then ask both the same questions."""
+    """Add every turn singly for one user, to both stores, then ask both the same questions."""
     talk, asked = _messages(options)
     with (
         tempfile.TemporaryDirectory() as folder,
         Memory(folder, user="reader") as memory,
         mem0_memory() as peer,
     ):
-        add = median_ms(memory.add, talk)
-        their_add = median_ms(lambda m: peer.add(f"{m['name']}: {m['content']}", user_id="reader", infer=False), talk)
-        recall = median_ms(memory.recall, asked)
-        their_recall = median_ms(lambda q: peer.search(q, filters={"user_id": "reader"}, top_k=10), asked)
+        add, their_add = _in_turns(
+            talk, memory.add, lambda m: peer.add(f"{m['name']}: {m['content']}", user_id="reader", infer=False)
+        )
+        recall, their_recall = _in_turns(
+            asked, memory.recall, lambda q: peer.search(q, filters={"user_id": "reader"}, top_k=10)
+        )
     print(f"add: {add:.1f} ms, Mem0 {their_add:.1f} ms: {add / their_add:.2f} times as long")
     print(
         f"recall at {len(talk):,} turns: {recall:.1f} ms, Mem0 {their_recall:.1f} ms: "

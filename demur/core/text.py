@@ -18,12 +18,14 @@ CHUNK_CHARS = 700
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:(?<=\d)[.,]\d+)*(?:'[^\W\d_]+)?|[\U0001f300-\U0001faff]")
+# The same for ASCII, in half the time, and without what follows an apostrophe.
+_ASCII_WORD = re.compile(r"([a-z0-9]+(?:(?<=[0-9])[.,][0-9]+)*)(?:'[a-z]+)?")
 _TOKEN = re.compile(r"['’]s\b|[$€£#@]?\w+(?:(?:[-./@:,]|['’](?!s\b))\w+)*[+#%]*")
 _NAME_WORDS = 8
 _BREAK = re.compile(r"[.!?…]+[\"'”’)\]]*(?=\s|$)|[。！？]+|\n")
 _ARTICLE = re.compile(r"^(?:the|an?) (?=\S)")
 _COMPANY_FORM = re.compile(r"(?<=\S),? (?:inc|ltd|llc|gmbh|corp|plc)$")
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
 _stemmers = threading.local()
 
 
@@ -58,7 +60,10 @@ def normal(name: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    return [word.partition("'")[0] for word in _WORD.findall(_THOUSANDS.sub("", fold_case(text)))]
+    folded = _THOUSANDS.sub("", fold_case(text))
+    if folded.isascii():
+        return _ASCII_WORD.findall(folded)
+    return [word.partition("'")[0] for word in _WORD.findall(folded)]
 
 
 @lru_cache(maxsize=65_536)
