@@ -19,6 +19,8 @@ from demur.recall.query import Query
 
 # Things are often told some days after they happen.
 _TOLD_WITHIN = 7 * DAY
+# A matrix product's threads go on spinning. On fewer rows, that slows the next embedding by more than they save.
+_THREADED_ROWS = 40_000
 
 Rows = NDArray[np.intp]
 
@@ -48,8 +50,7 @@ class Probe:
     mean_length: float
 
     def similarity(self, vectors: Vectors) -> Vectors:
-        # Not a matrix product: its threads go on spinning, and slow the next embedding by more than they save.
-        found: Vectors = np.vecdot(vectors, self.vector)
+        found: Vectors = vectors @ self.vector if len(vectors) > _THREADED_ROWS else np.vecdot(vectors, self.vector)
         return (found - self.baseline) / (1 - self.baseline) if self.baseline else found
 
     def coverage(self, stems: set[str]) -> float:
