@@ -13,6 +13,7 @@ from demur.extraction.local.repairs import mend
 
 _RELATIVES = ("who", "which", "that")
 _FACTUAL_MARKS = ("because", "since", "as", "although", "though", "while", "cause")
+_HELPERS = ("aux", "auxpass")
 _NEGATORS = ("not", "n't", "nt", "never")
 _MODALS = "will would could should might may must shall 'll 'd wo".split()
 
@@ -49,6 +50,11 @@ def asserted_clauses(words: list[Word], ontology: Ontology) -> list[Clause]:
     stances: dict[Word, bool | None] = {}
     for verb, start in zip(verbs, starts, strict=True):
         end = min((other for other in starts if other > verb.index), default=len(words))
+        if verb.dep == "relcl":  # it ends where the clause that it interrupts goes on
+            resumed = (
+                w.index for v in verbs for w in (v, *v.children) if w is v or (w.dep in _HELPERS and v is not verb)
+            )
+            end = min([end, *(index for index in resumed if index > verb.index)])
         hedged = stances[verb] = _stance(verb, start, stances)
         if (placed := _where_clause(verb, words, end, ontology)) is not None:
             clauses[verb] = placed
@@ -173,7 +179,7 @@ def _read(
     subject: list[Word], verb: Word, before: list[Word], tail: list[Word], shared: Clause | None
 ) -> Clause | None:
     before = [word for word in before if word not in subject]
-    helpers = [word for word in before if word.head is verb and word.dep in ("aux", "auxpass")]
+    helpers = [word for word in before if word.head is verb and word.dep in _HELPERS]
     adverbs = {word.lower for word in (*before, *tail) if word.pos in ("ADV", "PART", "INTJ") or word.lower == "no"}
     if (
         any(w.lower in _MODALS or w.lower == "to" for w in helpers)
@@ -220,6 +226,11 @@ def _read(
 def _unwrap(clause: Clause, ontology: Ontology) -> Clause:
     """Read "used to live", "started working" and "stopped smoking" as the second verb."""
     verb, tail = clause.verb, clause.tail
+    if tail[1:] and (verb.lemma, tail[0].lower, tail[1].lower) == ("get", "ready", "to") and clause.progressive:
+        return replace(clause, verb=replace(verb, lemma="plan"), tail=tail[1:], progressive=False)
+    if tail and verb.lower == "done" and clause.passive and tail[0].tag == "VBG":  # "got done painting the fence"
+        finished = replace(verb, lower="finished", lemma="finish", tag="VBD")
+        return replace(clause, verb=finished, passive=False, tense=Tense.PAST)
     skip = 1 if tail and tail[0].lower == "to" else 0
     if len(tail) <= skip or tail[skip].named:
         return clause

@@ -13,7 +13,15 @@ from demur.extraction.local.drafting import Drafts
 from demur.extraction.local.mentions import RELATIONS, Mention, literal
 from demur.extraction.local.parse import spell
 from demur.extraction.local.phrases import Complement, Phrase, Tail, is_vague
-from demur.extraction.local.verbs import form_of_be, is_nowhere, known_relations, objects, open_relation, points_back
+from demur.extraction.local.verbs import (
+    form_of_be,
+    is_kind,
+    is_nowhere,
+    known_relations,
+    objects,
+    open_relation,
+    points_back,
+)
 
 _AGE = re.compile(r"(?:only |just )?(\d{1,3}|[a-z]+(?:[ -][a-z]+)??)(?: (?:years?|yrs?)(?: old)?)?")
 _AGED = re.compile(r"(\d{1,3})[ -](?:years?|yrs?)[ -]old(?= \w)")
@@ -25,6 +33,10 @@ _TELLING_PHRASES = (
     "good at, good with, bad at, bad with, due on, due in, due at, due for, new to, new in, close to, busy with,"
     " open on, open to, open from, open until, full of"
 ).split(", ")
+_VERDICT = re.compile(
+    r"(?:(?:so|just|really|the|absolute|absolutely) )*"
+    r"(?:best|greatest|delicious|yummy|tasty|(?P<bad>worst|gross|disgusting|nasty|boring))(?: ever)?"
+)
 _SINGLING = ("favorite", "favourite", "fav", "fave", "preferred", "default", "main", "primary", "official")
 
 
@@ -39,6 +51,8 @@ def read_copula(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) ->
         return
     if tail.direct is None:
         _place(drafts, clause, subject, tail)
+        return
+    if _verdict_on(drafts, clause, subject):
         return
     values = objects(drafts, clause, subject, tail.direct)
     if tail.oblique and len(values) == 1 and _relational(drafts, clause, subject, values[0], tail):
@@ -63,6 +77,17 @@ def read_copula(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) ->
         before = len(drafts.statements)
         _predicative(drafts, replace(clause, negated=True), subject, denied, tail)
         drafts.withdraw_from(before)
+
+
+def _verdict_on(drafts: Drafts, clause: Clause, subject: Mention) -> bool:
+    """Read "olives are the worst" as what the speaker likes or does not."""
+    verdict = _VERDICT.fullmatch(spell(clause.tail).lower())
+    if not verdict or not is_kind(subject, clause) or clause.tense is not Tense.PRESENT or clause.negated:
+        return False
+    speaker = drafts.mentions.speaker
+    text = f"{speaker.shown} finds {subject.shown[0].lower()}{subject.shown[1:]} {verdict[0]}"
+    drafts.add(clause, speaker, drafts.ontology.lookup("likes"), subject, text=text, flip=bool(verdict["bad"]))
+    return True
 
 
 def _is_unfinished(value: Mention, tail: Tail) -> bool:

@@ -167,7 +167,18 @@ class Drafts:
                     thing = Mention(Term(mention.bare, TermKind.DESCRIPTION), bare)
                     verb = "has" if mention.head in english.KIN or mention.head in _HELD else "owns"
                     self.add(None, mention.owner, self.ontology.lookup(verb), thing, wording="has")
+            elif present and mention.owner.is_named and self._is_news(mention):
+                article = "" if mention.plural else "an " if mention.bare[0] in "aeiou" else "a "
+                thing = Mention(Term(mention.bare, TermKind.DESCRIPTION), article + mention.bare)
+                self.add(None, mention.owner, self.ontology.lookup("has"), thing, wording="has")
         self.mentions.introduced.clear()
+
+    def _is_news(self, mention: Mention) -> bool:
+        """Tell "my chess tournaments" from "my day", which everyone has, and from what a claim already names."""
+        if not mention.specific or mention.head in english.VAGUE_NOUNS | english.ATTRIBUTES:
+            return False
+        said = " ".join(statement.text for statement in self.statements)
+        return mention.bare not in said and english.NOT_HELD.isdisjoint(mention.bare.lower().split())
 
     def plan(self, clause: Clause, subject: Mention, action: str) -> None:
         """Keep a plan as a plan. One with a date lapses after that date."""

@@ -3,6 +3,8 @@
 import re
 from functools import partial
 
+from demur.extraction.local.english import IDLE_ADJECTIVES
+
 _any = partial(re.compile, flags=re.IGNORECASE)
 
 # Chat drops its subjects: "Moved to Lisbon last week", "just listening to jazz", "love sushi".
@@ -13,13 +15,19 @@ _DROPPED_I = _any(
     r"have (?:\d+|two|three|four|no))\b(?! (?:is|was|has|can|and|of|you|ya)\b)"
 )
 _DROPPED_I_AM = _any(
-    r"(?:just|currently|still) (?!\w+thing|kidding|saying|checking|wondering|asking)\w{2,}ing\b|"
+    r"(?:just|currently|still) (?!\w+thing|being|kidding|saying|checking|wondering|asking)\w{2,}ing\b|"
     r"(?:based|living) in (?!.* (?:is|was|has|can)\b)|allergic to\b|not a (?:big )?fan of\b|(?:really|more) into\b|"
     r"(?:listening to|watching|reading|playing|cooking|eating|drinking|studying) "
     r"(?!.*(?:'s|\b(?:is|are|was|were|has|have|can|[a-z]+ (?:me|us|you|my))\b))(?:\S+ ?){1,4}$"
 )
+_JUST_DID = _any(
+    r"(?:just|finally|recently) (?:\w{2,}[^e]ed|got|had|made|took|built|wrote|read|saw|met|won|ran)\b"
+    r"(?!.* (?:is|are|was|were|has|have|can|will)\b| by\b)"
+)
 _DROPPED = (
     (_DROPPED_I, "I"),
+    (_JUST_DID, "I"),
+    (_any(r"am (?!I\b)"), "I"),
     (_DROPPED_I_AM, "I am"),
     (_any(r"been (?!(?:think|mean|wonder|hav|go|do)ing)\w{2,}ing\b"), "I have"),
     (_any(r"(?:born|raised|born and raised) (?:in|on)\b(?!.*(?:,|\b(?:is|was|has)\b|ed\b))"), "I was"),
@@ -39,10 +47,28 @@ _CLEFT_LAST = _any(
     r"^(?!(?:that|this|it)\b)(?P<thing>[\w ]+?) (?:is|are) (?:what|all) I "
     r"(?P<verb>love|like|enjoy|hate|eat|drink|play)(?: (?:the )?(?:most|best))?$"
 )
+# "It's lucky that I drive" and "the trouble is I drive" both say that I drive.
+_FRAME = _any(
+    r"^(?:(?:the )?(?:\w+ )?(?:thing|problem|trouble|truth|fact|news) is,?(?: that)?"
+    rf"|(?:it is|it's) (?:{'|'.join(IDLE_ADJECTIVES - {'possible', 'likely', 'important', 'necessary', 'essential'})})"
+    r" that) (?=(?:I|my|we|our)\b)"
+)
+_APOSTROPHES = (
+    (_any(r"\b(it|that|he|she|my (?:husband|wife|mom|mum|dad))s (?=(?:an?|the|my|our|not|so) (?!lot\b))"), r"\1 is "),
+    (_any(r"^(?:my )?name'?s (?=\w+(?: by the way)?(?:$| ?[,.!]))"), "my name is "),
+)
+
+
+def with_apostrophes(sentence: str) -> str:
+    """Spell out "its a" and "my dads a", which the parser takes for a possessive and a plural."""
+    for pattern, mended in _APOSTROPHES:
+        sentence = pattern.sub(mended, sentence)
+    return sentence
 
 
 def plain_form(clause: str) -> str:
     """Return a clause with its subject in place, and its object after its verb."""
+    clause = _FRAME.sub("", clause)
     clause = _CLEFT.sub(r"I \g<verb> ", _CALL_ME.sub("I go by ", clause))
     clause = _CLEFT_LAST.sub(r"I \g<verb> \g<thing>", clause)
     subject = next((subject for pattern, subject in _DROPPED if pattern.match(clause)), None)

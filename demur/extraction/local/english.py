@@ -29,6 +29,11 @@ POSSESSIONS = PETS | _set(
     guitar piano violin drum business company shop store restaurant bakery watch ring gun drone telescope minivan
     suv jeep tractor camper pool garden"""
 )
+# Words with which "my ..." is not one of the things that I have.
+NOT_HELD = _set(
+    """old former late recent first last next dream future ideal favorite favourite fav fave go-to usual music food
+    work hair art gear money homework"""
+)
 DWELLINGS = _set("house home apartment flat condo place room studio building dorm cabin mansion basement trailer")
 OCCUPATIONS = _set(
     """accountant actor actress administrator advisor agent analyst architect assistant astronaut attorney auditor

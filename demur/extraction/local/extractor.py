@@ -120,7 +120,8 @@ def _read_segment(
     discourse.note(
         [*subjects, *people]
         if any(t.kind is not TermKind.SPEAKER for t in subjects) and not people
-        else [*people, *subjects]
+        else [*people, *subjects],
+        drafts.statements,
     )
     # What is taken back must go before what replaces it.
     return sorted(drafts.statements, key=lambda statement: statement.aspect is not Aspect.WITHDRAWAL)

@@ -1,9 +1,12 @@
 """Verbs whose meaning is not a relation to their object: births, departures, plans and changes of value."""
 
 from dataclasses import replace
+from itertools import takewhile
 
+from demur.core.ontology import Predicate
 from demur.core.statements import Aspect, Cue, Term, TermKind
 from demur.core.values import analyse
+from demur.core.wording import third_person
 from demur.extraction.local import english
 from demur.extraction.local.clauses import Clause, Tense
 from demur.extraction.local.copula import assign, dated_value, read_copula
@@ -11,7 +14,7 @@ from demur.extraction.local.drafting import Drafts
 from demur.extraction.local.mentions import RELATIONS, Mention, literal
 from demur.extraction.local.parse import Word, spell
 from demur.extraction.local.phrases import Complement, Tail, is_vague, read_tail
-from demur.extraction.local.verbs import known_relations, needs_object, objects, open_relation
+from demur.extraction.local.verbs import is_kind, known_relations, needs_object, objects, open_relation
 
 
 def read_idiom(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool:
@@ -28,6 +31,8 @@ def read_idiom(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> 
         if not subject.is_person and tail.oblique:  # "its headquarters is located in"
             read_copula(drafts, clause, subject, tail)
             return True
+    if _acts_on_speaker(drafts, clause, subject) or _with_fixed_noun(drafts, clause, subject, direct):
+        return True
     if verb.lemma == "stand" and clause.ability and clause.negated and tail.direct:
         liked = objects(drafts, clause, subject, tail.direct)
         return known_relations(drafts, clause, subject, "likes", liked, said="likes")
@@ -75,6 +80,36 @@ def read_idiom(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> 
         drafts.relate(clause, subject.owner, subject, literal(spell(direct)))
         return True
     return False
+
+
+def _acts_on_speaker(drafts: Drafts, clause: Clause, subject: Mention) -> bool:
+    """Read "spiders scare me" and "coffee keeps me awake"."""
+    if not clause.tail or clause.tail[0].lower != "me" or clause.tense is not Tense.PRESENT or clause.negated:
+        return False
+    effect = list(takewhile(lambda word: word.lower not in (",", "and"), clause.tail[1:]))
+    if not is_kind(subject, clause) or clause.progressive or clause.ability or len(effect) > 3:
+        return False
+    if any(word.lower in english.FUNCTION_WORDS for word in effect) or (
+        not effect and clause.verb.lemma in english.LIGHT_VERBS | {"help"}
+    ):
+        return False
+    speaker = drafts.mentions.speaker
+    text = f"{subject.shown} {clause.verb.lower} {speaker.shown} {spell(effect)}".strip()
+    name = f"{third_person(clause.verb.lemma)} {spell(effect)}".strip()
+    drafts.add(clause, subject, Predicate(name=name), speaker, wording=name, text=text)
+    return True
+
+
+def _with_fixed_noun(drafts: Drafts, clause: Clause, subject: Mention, direct: list[Word]) -> bool:
+    """Read "take care of" and "keep track of" as one verb."""
+    light = clause.verb.lemma in ("take", "keep", "make") and len(direct) > 2 and direct[1].lower == "of"
+    if not light or direct[0].tag != "NN" or clause.tense is Tense.PAST or is_vague(direct[2:]):
+        return False
+    if (value := drafts.mentions.read(direct[2:])) is None or value.pronoun:
+        return False
+    said = f"{third_person(clause.verb.lemma)} {direct[0].lower} of"
+    open_relation(drafts, clause, subject, said, said, [value])
+    return True
 
 
 def read_plan(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> bool:

@@ -34,6 +34,7 @@ class Mention:
     value: bool = False  # a name, number or identifier: something that can fill an attribute
     quality: bool = False  # an adjective
     pronoun: bool = False
+    specific: bool = False  # another noun or a number says which kind: "my chess club"
 
     @property
     def is_person(self) -> bool:
@@ -62,8 +63,12 @@ class Discourse:
 
     topics: list[list[Term]] = field(default_factory=list)
 
-    def note(self, terms: Iterable[Term]) -> None:
+    def note(self, terms: Iterable[Term], statements: Sequence[Statement] = ()) -> None:
         kept = [term for term in terms if term.kind in (TermKind.NAME, TermKind.DESCRIPTION)]
+        # After "my parents met Tom and Ann" or "my sons keep bees", "they" may be either.
+        others = [s.object for s in statements if _is_group(s.subject) and s.predicate not in ("has_role", "is_a")]
+        if len(others) > 1 or any(other.name.endswith("s") for other in others):
+            kept = [term for term in kept if not _is_group(term)]
         self.topics = [
             *self.topics[1 - _SENTENCES_REMEMBERED :],
             list({term.key: term for term in kept}.values()),
@@ -71,7 +76,7 @@ class Discourse:
 
     def note_statements(self, statements: Sequence[Statement]) -> None:
         terms = [statement.subject for statement in statements]
-        self.note(terms + [s.object for s in statements if s.object.type or s.predicate == "owns"])
+        self.note(terms + [s.object for s in statements if s.object.type or s.predicate == "owns"], statements)
 
     def person(self, pronoun: str) -> Term | None:
         """Return whom "he" or "she" means, unless the last sentence to name someone named two."""
@@ -82,12 +87,25 @@ class Discourse:
                 return fitting[0] if len(fitting) == 1 else None
         return None
 
+    def group(self) -> Term | None:
+        """Return whom "they" means, if the last sentence spoke of someone's parents or cats and of nothing else."""
+        terms = self.topics[-1] if self.topics else []
+        return terms[0] if len(terms) == 1 and _is_group(terms[0]) else None
+
     def thing(self) -> Term | None:
         things = [term for term in (self.topics[-1] if self.topics else ()) if term.type != PERSON]
         return things[0] if len(things) == 1 else None
 
 
+def _is_group(term: Term) -> bool:
+    noun = term.name.rpartition(" ")[2]
+    plural = noun == "children" or (noun.endswith("s") and noun[:-1] in RELATIONS)
+    return plural and term.kind is TermKind.DESCRIPTION and term.type in (PERSON, "pet")
+
+
 def _may_be_someone(term: Term) -> bool:
+    if _is_group(term):
+        return False
     if term.type:
         return term.type in (PERSON, "pet")
     return term.kind is TermKind.NAME and not any(map(str.isdigit, term.name))
@@ -128,6 +146,9 @@ class Mentions:
             return self.speaker
         if pronoun in ("you", "u", "your"):
             return self._addressee and replace(self._addressee, pronoun=True)
+        if pronoun == "they":
+            term = self._discourse.group()
+            return Mention(term, term.name, bare=term.name, plural=True, value=True) if term else None
         if pronoun in ("he", "she", "his", "her", "him"):
             term = self._discourse.person(pronoun)
         else:
@@ -147,6 +168,8 @@ class Mentions:
         inner = self.read(phrase[split + 1 :])
         if inner is not None and noun.lower == "one" and inner.owner is not None and inner.plural:
             return replace(inner, shown=f"one of {inner.shown}")
+        if inner is not None and noun.lower == "more" and inner.article in ("a", "an"):
+            return inner  # "more of a reader"
         if inner is None or (
             noun.lower in _PORTIONS and not any(w.pos == "NOUN" or w.tag == "PRP$" for w in left[:-1])
         ):
@@ -197,7 +220,7 @@ class Mentions:
         kept = [word for word in kept if word.lower not in ("new", "current", "own")]
         mention = self._owned(owner, spell([*kept, noun]), noun, f"{possessive(owner)} {spell(rest)}")
         if name is None:
-            return mention
+            return replace(mention, specific=_is_compound([*kept, noun]))
         qualifier = f"{owner.term.name}'s {english.SAME_RELATION.get(noun.lemma, noun.lemma)}"
         term = Term(name.text, TermKind.NAME, qualifier, mention.term.type)
         return replace(mention, term=term, shown=f"{mention.shown} {name.text}", bare=name.text, value=True)
@@ -281,6 +304,14 @@ class Mentions:
             else:
                 parts.append(word)
         return spell(parts) if len(phrase) <= MAX_PHRASE_WORDS else None
+
+
+def _is_compound(words: Phrase) -> bool:
+    """Tell "chess club" and "300 hats" from nouns that the parser only ran together."""
+    *modifiers, noun = words
+    plain = all(word.tag in ("NN", "NNP", "JJ", "CD") for word in modifiers) and not noun.lower.endswith("ing")
+    governed = noun.tag in ("NN", "NNS", "NNP") and noun.dep in ("pobj", "dobj", "attr")
+    return plain and governed and any(word.tag != "JJ" for word in modifiers)
 
 
 def _lacks_apostrophe(noun: Word, following: Word) -> bool:

@@ -118,6 +118,8 @@ def read_tail(words: Sequence[Word]) -> Tail:
             at += 1
         elif word.lower in ("not", "instead") and tail.complements:
             break
+        elif word.lower == "now" and following and tail.oblique and following.lower == tail.oblique[-1].preposition:
+            return tail  # "was born in Oslo now in Rome"
         elif word.lower == "no" and following and following.lower == "longer":
             at += 2
         elif (

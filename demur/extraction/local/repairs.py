@@ -48,6 +48,19 @@ def _mend_class(word: Word, words: list[Word]) -> None:
         word.tag = "VBD"
     elif word.tag == "VBG" and not word.child("aux") and (first := word.child("nsubj")) and first.lower.endswith("ing"):
         first.dep = "compound"  # "hiking and ice skating" is no clause
+    elif word.tag == "VBG" and last and _is_liked_pastime(word, before):
+        for child in word.children:
+            child.dep = "compound"  # "like bird watching"
+        word.dep = "dobj"
+    elif (
+        word.pos in ("INTJ", "ADP", "SCONJ")
+        and word.lower == "like"
+        and (own := word.child("nsubj"))
+        and own.tag == "PRP"
+    ):
+        word.pos, word.tag = "VERB", "VBP"
+    elif word.tag == "VBG" and word.dep == "conj" and word.child("dobj") and (ongoing := _ongoing(words[: word.index])):
+        _attach(word, ongoing, "conj")  # "am listening to music and playing chess"
     elif word.lower in english.COLOURS and word.pos in ("VERB", "ADV"):
         for child in word.children:
             child.dep = "dep"
@@ -71,6 +84,17 @@ def _mend_class(word: Word, words: list[Word]) -> None:
         opener = next((w for w in reversed(words[: word.index]) if w.pos not in ("NOUN", "ADJ")), None)
         if opener and opener.lower in ("a", "an") and (after is None or after.lower not in ("of", "to")):
             word.pos, word.tag = "NOUN", "NN"
+
+
+def _is_liked_pastime(word: Word, before: Word | None) -> bool:
+    liked = word.head is not None and word.head.lemma in ("like", "love", "enjoy", "hate")
+    return liked and before is not None and before.dep == "nsubj" and before.tag == "NN" and not before.children
+
+
+def _ongoing(words: list[Word]) -> Word | None:
+    """Return the last verb, if it is in the progressive."""
+    verb = next((word for word in reversed(words) if word.pos in ("VERB", "AUX")), None)
+    return verb if verb and verb.tag == "VBG" and verb.child("aux") else None
 
 
 def _goes(word: Word) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from demur.core.lexicon import STOP_WORDS
 from demur.core.statements import Cue
 from demur.core.text import Span, sentences, stem, words
-from demur.extraction.local.ellipsis import plain_form, with_mine_named
+from demur.extraction.local.ellipsis import plain_form, with_apostrophes, with_mine_named
 from demur.extraction.local.english import (
     FACTIVES,
     FOREIGN_WORDS,
@@ -97,7 +97,7 @@ _HARD_BREAK = _any(
 )
 _SOFT_BREAK = _any(
     r"(?:,?\s+(?:and|so|because|cause|cuz|plus|although)|,)\s+(?=(?:now |then |also |actually )?(?:i|we|he|she|they)\b)"
-    r"|,\s+as\s+(?=(?:i|he|she)\b)|,\s+(?=(?:love|hate)\b)"
+    r"|,\s+as\s+(?=(?:i|he|she)\b)|,\s+(?=(?:love|hate|(?:been|just|currently) \w+ing|just got)\b)"
     r"|(?:,?\s+(?:and|so|because)|,)\s+(?=(?:it|(?:my|our|his|her|the)(?: [\w'-]+){1,3}?)(?: (?:is|was|has)"
     r"\b|'s (?:an?|now|not)\b))"
     r"|\s+(?:lol|haha|btw)\s+"
@@ -201,7 +201,7 @@ def _tidy(sentence: str) -> str:
     sentence = re.sub(r"\b(can|don|doesn|didn|isn|won)t\b", r"\1't", sentence)
     sentence = _SPLIT_CONTRACTION.sub(lambda m: "'".join(filter(None, m.groups())), sentence)
     sentence = re.sub(r"\bi(?=$|[ ',]|(?:m|ve)\b)(m|ve)?", lambda m: f"I'{m[1]}" if m[1] else "I", sentence)
-    return re.sub(r" ([,.!?])(?= |$)", r"\1", sentence)
+    return re.sub(r" ([,.!?])(?= |$)", r"\1", with_apostrophes(sentence))
 
 
 def strip_lead(clause: str) -> tuple[str, Cue]:
@@ -224,6 +224,8 @@ def _split_run_on(piece: str) -> list[str]:
     """Split "I like animals I have two cats", but not "the town I live in" or "I said I have two cats"."""
     for match in _RUN_ON.finditer(piece):
         before = piece[: match.start()].lower().split()
+        if before[0] in ("when", "whenever") and before[-1] == "time":  # "when I have time I ..."
+            return [piece[: match.start()], *_split_run_on(piece[match.end() :])]
         bound = before[-1] in FUNCTION_WORDS or stem(before[-1]) in _EMBEDDING or _DEFINITE.intersection(before[-3:])
         if (
             not bound

@@ -224,6 +224,12 @@ def points_back(value: Mention) -> bool:
     return not modifiers and value.head not in english.FAMILIAR
 
 
+def is_kind(subject: Mention, clause: Clause) -> bool:
+    """Tell whether a subject is a whole kind of thing, such as "olives" or "hiking"."""
+    bare = subject.term.kind is TermKind.DESCRIPTION and not (subject.article or subject.owner or subject.pronoun)
+    return bare and not subject.value and not is_vague(clause.subject) and all(w.text != "," for w in clause.subject)
+
+
 def form_of_be(clause: Clause, subject: Mention) -> str:
     return (("is", "are"), ("was", "were"))[clause.tense is Tense.PAST][subject.plural]
 
