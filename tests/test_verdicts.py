@@ -318,3 +318,9 @@ def test_a_speaker_who_denies_their_own_words_opens_a_conflict(memory, later, op
     memory.add(later, **{"at": "2024-01-10T00:05"} | options)
     assert bool(memory.conflicts()) == opens
     assert ("Every summer" in shown(memory.recall("sailing boat in summer"))) != opens
+
+
+@pytest.mark.parametrize(("first", "opens"), [("I work in sales.", False), ("I think I really love sales.", True)])
+def test_a_dislike_is_held_only_against_a_liking(memory, first, opens):
+    memory.add(first, at="2024-01-10T10:00")
+    assert bool(memory.add("That is why I hate sales.", at="2024-01-10T10:01").conflicts) == opens
