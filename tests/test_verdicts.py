@@ -315,8 +315,9 @@ class TestEvidence:
 )
 def test_a_speaker_who_denies_their_own_words_opens_a_conflict(memory, later, options, opens):
     memory.add("Every summer I am out on my sailing boat.", at="2024-01-10")
-    memory.add(later, **{"at": "2024-01-10T00:05"} | options)
+    receipt = memory.add(later, **{"at": "2024-01-10T00:05"} | options)
     assert bool(memory.conflicts()) == opens
+    assert receipt.conflicts == memory.conflicts()
     assert ("Every summer" in shown(memory.recall("sailing boat in summer"))) != opens
 
 
@@ -324,3 +325,10 @@ def test_a_speaker_who_denies_their_own_words_opens_a_conflict(memory, later, op
 def test_a_dislike_is_held_only_against_a_liking(memory, first, opens):
     memory.add(first, at="2024-01-10T10:00")
     assert bool(memory.add("That is why I hate sales.", at="2024-01-10T10:01").conflicts) == opens
+
+
+def test_the_newest_policy_settles_a_denial_too():
+    with Memory(user="ada", policies=["newest"]) as memory:
+        memory.add("Every summer I am out on my sailing boat.", at="2024-01-10")
+        [conflict] = memory.add("I have never been on a sailing boat.", at="2024-01-10T00:05").conflicts
+        assert (conflict.resolution.policy, conflict.resolution.kept) == ("newest", [conflict.claims[-1].id])

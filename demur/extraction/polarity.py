@@ -37,7 +37,8 @@ _LIGHT = frozenset(
     map(
         stem,
         """do have get go make take know think want need say see feel try let thing one lot much good well
-        way time sure even ever yes yeah oh ok im ive haha lol actually though either still always really honestly before""".split(),
+        way time sure even ever yes yeah oh ok im ive haha lol actually though either still always really honestly
+        before""".split(),
     )
 )
 
