@@ -10,7 +10,7 @@ from common import load_conversation, locomo, run, share
 from demur import Memory
 from demur.core.dates import find_dates
 
-SAMPLE_SEED = 83
+SAMPLE_SEED = 84
 
 
 def _triple_claims(options):

@@ -149,6 +149,8 @@ def test_what_is_not_asserted_yields_nothing(text):
         "I feel so calm.",
         "Love the shading!",
         "We can play darts.",
+        "We make a good pair.",
+        "I joined the group.",
         "Wish I was tall.",
         "I remember there was a ruined mill.",
     ],

@@ -26,7 +26,7 @@ def read_action(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) ->
     if subject.pronoun and subject.is_person:
         # What one speaker says of the other is mostly flattery; only plain facts are kept.
         tail = replace(tail, complements=[c for c in tail.complements if c.phrases[0][-1].named])
-    if _is_defined_by_rest(tail):
+    if _is_defined_by_rest(tail) or _is_collective(clause, tail):
         return
     if tail.cut and tail.complements and not tail.complements[-1].phrases[-1][-1].named:
         del tail.complements[-1].phrases[-1]
@@ -81,6 +81,14 @@ def _is_defined_by_rest(tail: Tail) -> bool:
     if kind and relative and relative.lower not in ("is", "'s") and any(w.lower == "that" for w in relative.children):
         return True
     return first[0][0].lower == "the" and opener in "that it they you we i".split()
+
+
+def _is_collective(clause: Clause, tail: Tail) -> bool:
+    """Tell whether "we" cannot be read as the speaker: "we make a good pair", "we play as a team"."""
+    first = tail.complements[0] if tail.complements else None
+    if first is None or not (first.preposition == "as" or clause.verb.lemma == "make"):
+        return False
+    return spell(clause.subject).lower() == "we" and first.phrases[0][-1].lower in ("team", "pair", "couple", "duo")
 
 
 def _restrict(tail: Tail) -> bool:

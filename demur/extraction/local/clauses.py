@@ -207,7 +207,7 @@ def _read(
             clause.tense, clause.passive = shared.tense, shared.passive and verb.tag == "VBN"
         clause.ability |= shared.ability and verb.tag == "VB"
         clause.negated |= shared.negated and any(w.lower in ("or", "nor") for w in shared.tail[-1:])
-    elif finite.tag == "VBD" or (not helpers and verb.tag == "VBN"):
+    elif finite.tag == "VBD" or (not helpers and (verb.tag == "VBN" or _is_past_put(verb, tail))):
         clause.tense = Tense.PAST
     elif (helpers and finite.lower in ("have", "has", "'ve") and verb.lemma != "get") or "been" in lead:
         clause.tense = Tense.PERFECT
@@ -221,6 +221,11 @@ def _read(
         clause.cue = Cue.AMENDMENT
     clause.formerly = bool(adverbs & {"formerly", "previously"}) and clause.tense is not Tense.PRESENT
     return clause
+
+
+def _is_past_put(verb: Word, tail: list[Word]) -> bool:
+    """These verbs look the same in the past, which is likelier before "a": "we set up a stall"."""
+    return verb.lower in ("put", "set", "hit") and any(word.lower in ("a", "an") for word in tail[:2])
 
 
 def _unwrap(clause: Clause, ontology: Ontology) -> Clause:

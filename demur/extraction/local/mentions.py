@@ -223,7 +223,8 @@ class Mentions:
             return replace(mention, specific=_is_compound([*kept, noun]))
         qualifier = f"{owner.term.name}'s {english.SAME_RELATION.get(noun.lemma, noun.lemma)}"
         term = Term(name.text, TermKind.NAME, qualifier, mention.term.type)
-        return replace(mention, term=term, shown=f"{mention.shown} {name.text}", bare=name.text, value=True)
+        one = mention.shown.removesuffix("s") if mention.plural else mention.shown  # "my friends Josh and Mark"
+        return replace(mention, term=term, shown=f"{one} {name.text}", bare=name.text, value=True)
 
     def _owned(self, owner: Mention, attribute: str, noun: Word, shown: str) -> Mention:
         kind = PERSON if noun.lemma in english.PEOPLE else "pet" if noun.lemma in english.PETS else ""

@@ -113,7 +113,8 @@ def read_tail(words: Sequence[Word]) -> Tail:
         word = words[at]
         following = words[at + 1] if at + 1 < len(words) else None
         alone = following is None or _is_preposition(following) or word.tag == "RP" or word.lower not in _PREPOSITIONS
-        if word.lower in _PARTICLES and alone and not word.named and not tail.oblique:
+        assembles = word.lower == "together" and at == 0 and following is not None and following.pos == "DET"
+        if (word.lower in _PARTICLES or assembles) and alone and not word.named and not tail.oblique:
             tail.particles.append(word.lower)
             at += 1
         elif word.lower in ("not", "instead") and tail.complements:
@@ -262,6 +263,8 @@ def _may_be_second_verb(word: Word) -> bool:
     """Tell whether what follows "and" may share the verb's subject, as in "am making tea and reading"."""
     if word.tag in ("VB", "VBP"):
         return bool(word.child("dobj") or (word.head and word.head.pos == "VERB"))
+    if word.lower.endswith("ed") and not word.named and _tag_of_clause(word) == "VBD":
+        return True  # "swam, roasted chestnuts and slept"
     return (word.tag, _tag_of_clause(word)) in (("VBG", "VBG"), ("VBN", "VBD"), ("VBD", "VBD"))
 
 

@@ -112,6 +112,8 @@ def known_relations(
         stray = value.quality and value is not values[0] and value.head not in english.COLOURS
         if predicate.name == "likes" and (stray or (points_back(value) and " " in value.bare)):
             continue
+        if predicate.name == "member_of" and points_back(value):
+            continue
         if predicate.name in _PLACES + _NAMED_ONLY and not (value.article or value.owner or value.is_named):
             value = replace(value, term=replace(value.term, kind=TermKind.NAME))  # typed in lower case
         if predicate.name in ("married_to", "reports_to"):
