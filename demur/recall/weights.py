@@ -37,4 +37,4 @@ MIN_CLAIM_SIMILARITY = 0.42
 DUPLICATE = 0.95  # the similarity above which two passages are one
 RESTATEMENT = 0.35  # the similarity above which a later hit is taken as news about an earlier one
 NEWS_SHARE = 0.55  # how well, against the earlier, it must match the query
-RERANKER = 0.06  # for each unit of the cross-encoder's logit
+RERANKER = 0.03  # for each unit of the cross-encoder's logit
