@@ -6,10 +6,16 @@ from typing import Any
 
 from demur.core.beliefs import Belief, Dispute
 from demur.core.errors import InvalidInputError
+from demur.core.results import Conflict
 from demur.core.scopes import breadth
 
 BOTH = "both"
 NEITHER = "neither"
+
+
+def newest(conflict: Conflict) -> str:
+    """Choose the side said last. A resolution records this function's name as its policy."""
+    return conflict.claims[-1].id
 
 
 def deciding_scope(beliefs: Iterable[Belief]) -> str:

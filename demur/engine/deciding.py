@@ -11,7 +11,7 @@ from demur.core.records import Approval, Mark, Reopening, Resolution, Retraction
 from demur.core.results import Claim, Conflict
 from demur.core.text import required
 from demur.core.validity import optional_time
-from demur.engine.choices import BOTH, deciding_scope, resolution_fields
+from demur.engine.choices import BOTH, deciding_scope, newest, resolution_fields
 from demur.engine.present import Presenter, at_present
 from demur.engine.session import Session
 from demur.engine.write import Write, writing
@@ -64,7 +64,7 @@ def resolve_all(
 ) -> list[tuple[Conflict, str]]:
     """Settle every open conflict that the principal may decide and that `keep` gives an answer for."""
     rules: dict[object, Callable[[Conflict], str | None]] = {
-        "newest": lambda conflict: conflict.claims[-1].id,
+        "newest": newest,
         "oldest": lambda conflict: conflict.claims[0].id,
         "both": lambda _: "both",
         "neither": lambda _: "neither",

@@ -12,10 +12,10 @@ from demur.core.change import AuditRow, Change, GraphDelta, Picture, Position, V
 from demur.core.ids import make_id
 from demur.core.ledger import Ledger
 from demur.core.records import Assertion, BuiltinPolicy, Judgement, Record, Resolution, Revision, Suspicion
-from demur.core.results import Conflict, Receipt
+from demur.core.results import Receipt
 from demur.core.statements import STATEMENT_FIELDS, Statement
 from demur.engine import projection
-from demur.engine.choices import deciding_scope, resolution_fields
+from demur.engine.choices import deciding_scope, newest, resolution_fields
 from demur.engine.present import Presenter, at_present
 from demur.engine.session import Session
 
@@ -173,10 +173,6 @@ class Write:
                 except Exception as error:
                     warnings.warn(f"The policy {name!r} failed, so {dispute.id} stays open: {error!r}", stacklevel=2)
         return len(self.change.records) > count
-
-
-def newest(conflict: Conflict) -> str:
-    return conflict.claims[-1].id
 
 
 def _is_new(dispute: Dispute, before: Beliefs) -> bool:

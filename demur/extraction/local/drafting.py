@@ -158,20 +158,19 @@ class Drafts:
             if mention.term.qualifier and mention.head in english.PEOPLE | english.PETS:
                 self.relate(None, mention.owner, mention, mention)
             elif present and mention.head in english.KIN | english.POSSESSIONS and mention.owner.is_named:
-                bare = (
-                    mention.bare if mention.plural else f"{'an' if mention.bare[0] in 'aeiou' else 'a'} {mention.bare}"
-                )
                 if mention.head not in _EVERYONE_HAS and not mention.bare.startswith(
                     ("old ", "ex-", "late ", "first ", "dream ", "future ")
                 ):
-                    thing = Mention(Term(mention.bare, TermKind.DESCRIPTION), bare)
                     verb = "has" if mention.head in english.KIN or mention.head in _HELD else "owns"
-                    self.add(None, mention.owner, self.ontology.lookup(verb), thing, wording="has")
+                    self._possess(mention.owner, verb, mention)
             elif present and mention.owner.is_named and self._is_news(mention):
-                article = "" if mention.plural else "an " if mention.bare[0] in "aeiou" else "a "
-                thing = Mention(Term(mention.bare, TermKind.DESCRIPTION), article + mention.bare)
-                self.add(None, mention.owner, self.ontology.lookup("has"), thing, wording="has")
+                self._possess(mention.owner, "has", mention)
         self.mentions.introduced.clear()
+
+    def _possess(self, owner: Mention, verb: str, mention: Mention) -> None:
+        article = "" if mention.plural else "an " if mention.bare[0] in "aeiou" else "a "
+        thing = Mention(Term(mention.bare, TermKind.DESCRIPTION), article + mention.bare)
+        self.add(None, owner, self.ontology.lookup(verb), thing, wording="has")
 
     def _is_news(self, mention: Mention) -> bool:
         """Tell "my chess tournaments" from "my day", which everyone has, and from what a claim already names."""
