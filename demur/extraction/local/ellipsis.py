@@ -3,8 +3,6 @@
 import re
 from functools import partial
 
-from demur.extraction.local.english import IDLE_ADJECTIVES
-
 _any = partial(re.compile, flags=re.IGNORECASE)
 
 # Chat drops its subjects: "Moved to Lisbon last week", "just listening to jazz", "love sushi".
@@ -47,11 +45,16 @@ _CLEFT_LAST = _any(
     r"^(?!(?:that|this|it)\b)(?P<thing>[\w ]+?) (?:is|are) (?:what|all) I "
     r"(?P<verb>love|like|enjoy|hate|eat|drink|play)(?: (?:the )?(?:most|best))?$"
 )
-# "It's lucky that I drive" and "the trouble is I drive" both say that I drive.
+# "It's lucky that I drive" and "the trouble is I drive" both say that I drive. "It's vital that" and "the fake news
+# is" do not, so only words that react to a fact, or vouch for it, may stand in the frame.
+_REACTIONS = (
+    "good|great|bad|fine|ok|okay|nice|cool|lucky|awesome|amazing|wonderful|fantastic|incredible|lovely|terrific|"
+    "excellent|interesting|funny|sad|strange|weird|odd|crazy|wild|hard|tough|rough|helpful|true|certain|clear"
+)
 _FRAME = _any(
-    r"^(?:(?:the )?(?:\w+ )?(?:thing|problem|trouble|truth|fact|news) is,?(?: that)?"
-    rf"|(?:it is|it's) (?:{'|'.join(IDLE_ADJECTIVES - {'possible', 'likely', 'important', 'necessary', 'essential'})})"
-    r" that) (?=(?:I|my|we|our)\b)"
+    rf"^(?:(?:the )?(?:(?:{_REACTIONS}|my|our|only|other|main|big|biggest|real|best|worst|honest|simple|fun) )?"
+    r"(?:thing|problem|trouble|truth|fact|news) is,?(?: that)?"
+    rf"|(?:it is|it's) (?:{_REACTIONS}) that) (?=(?:I|my|we|our)\b)"
 )
 _APOSTROPHES = (
     (_any(r"\b(it|that|he|she|my (?:husband|wife|mom|mum|dad))s (?=(?:an?|the|my|our|not|so) (?!lot\b))"), r"\1 is "),

@@ -35,6 +35,8 @@ def _mend_class(word: Word, words: list[Word]) -> None:
     last = after is None or after.lower in english.FUNCTION_WORDS or after.pos == "PUNCT" or after.date is not None
     if word.pos == "ADJ" and word.child("auxpass"):
         word.pos, word.tag = "VERB", "VBN"
+    elif word.lower == "that" and before and before.dep == "acomp" and after and after.dep in SUBJECTS:
+        word.dep = "mark"  # in "it's wrong that I drive" it opens the clause, and is not what is driven
     elif word.tag in ("VB", "VBP") and not word.lower.endswith(("ed", "t")) and (be := word.child("auxpass")):
         # "Be" takes no bare verb, so it is the verb itself: "I am actually vegan".
         _attach(be, None, "ROOT")
