@@ -13,8 +13,8 @@ from demur.core.errors import (
 )
 from demur.core.ontology import EntityType, Ontology, Predicate
 from demur.core.results import Claim, Conflict, Evidence, Hit, Recall, Receipt
-from demur.engine.opening import setup
-from demur.engine.terms import ME
+from demur.engine.runtime.opening import setup
+from demur.engine.runtime.terms import ME
 from demur.extraction.llm import LLMExtractor
 from demur.extraction.scripted import ScriptedExtractor
 from demur.memory import Memory, sample

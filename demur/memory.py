@@ -30,30 +30,16 @@ from demur.core.results import (
 from demur.core.scopes import Principal
 from demur.core.summary import Stats
 from demur.core.validity import TimeLike
-from demur.engine import (
-    adding,
-    answering,
-    auditing,
-    consolidating,
-    correcting,
-    deciding,
-    examining,
-    forgetting,
-    ingesting,
-    maintaining,
-    merging,
-    pending,
-    profiling,
-    querying,
-    reading,
-    recalling,
-    remembering,
-    sources,
-)
-from demur.engine.opening import open_handle
-from demur.engine.retrying import retried
-from demur.engine.session import Policy, Session
-from demur.engine.terms import Value
+from demur.engine.decide import answer, correct, merge, resolve
+from demur.engine.forget import forget
+from demur.engine.maintain import backup, consolidate, doctor
+from demur.engine.read import claims, cypher, profile, recall
+from demur.engine.runtime import audit
+from demur.engine.runtime.opening import open_handle
+from demur.engine.runtime.retry import retried
+from demur.engine.runtime.session import Policy, Session
+from demur.engine.runtime.terms import Value
+from demur.engine.write import add, edit, ingest, pending, remember
 from demur.extraction.base import Extractor
 from demur.graph.location import Location
 from demur.views import explorer, network, story
@@ -77,9 +63,7 @@ def _reads(method: Callable[P, T]) -> Callable[P, T]:
 def _writes(method: Callable[Concatenate["Memory", P], T]) -> Callable[Concatenate["Memory", P], T]:
     @wraps(method)
     def call(self: "Memory", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return auditing.attempt(
-            self._session, method.__name__, kwargs.get("scope"), lambda: method(self, *args, **kwargs)
-        )
+        return audit.attempt(self._session, method.__name__, kwargs.get("scope"), lambda: method(self, *args, **kwargs))
 
     return call
 
@@ -176,8 +160,8 @@ class Memory:
         at once, and extracted from in the background.
         """
         if answers is not None:
-            return answering.answer(self._session, answers, content, id=id, at=at, speaker=speaker, origin=origin)
-        return adding.add(self._session, content, id=id, at=at, speaker=speaker, scope=scope, origin=origin, wait=wait)
+            return answer.answer(self._session, answers, content, id=id, at=at, speaker=speaker, origin=origin)
+        return add.add(self._session, content, id=id, at=at, speaker=speaker, scope=scope, origin=origin, wait=wait)
 
     @_writes
     def remember(
@@ -197,18 +181,18 @@ class Memory:
         replace: bool = False,
     ) -> Receipt:
         """Store a structured fact. With `replace`, a new value under the same `id` ends the previous one."""
-        fact = remembering.Fact(subject, predicate, object, valid_from, valid_until, negated, evidence)
-        return remembering.remember(self._session, fact, id=id, at=at, scope=scope, origin=origin, replace=replace)
+        fact = remember.Fact(subject, predicate, object, valid_from, valid_until, negated, evidence)
+        return remember.remember(self._session, fact, id=id, at=at, scope=scope, origin=origin, replace=replace)
 
     @_writes
     def edit(self, source_id: str, text: str, *, scope: str | None = None) -> Receipt:
         """Give a source a new revision. Claims that rested on the old one alone leave recall."""
-        return sources.edit(self._session, source_id, text, scope)
+        return edit.edit(self._session, source_id, text, scope)
 
     @_writes
     def remove(self, source_id: str, *, scope: str | None = None) -> Receipt:
         """Withdraw a source as evidence. Its text stays in its history."""
-        return sources.remove(self._session, source_id, scope)
+        return edit.remove(self._session, source_id, scope)
 
     @_writes
     def ingest(
@@ -217,10 +201,10 @@ class Memory:
         *,
         scope: str | None = None,
         dry_run: bool = False,
-        progress: ingesting.Progress | None = None,
+        progress: ingest.Progress | None = None,
     ) -> Ingested:
         """Add what is new or changed in a chat export. `progress` is called with the messages done and their total."""
-        return ingesting.ingest(self._session, path, scope, dry_run, progress)
+        return ingest.ingest(self._session, path, scope, dry_run, progress)
 
     def flush(self) -> Receipt:
         """Wait for background extraction, and return what it did for this principal since the last flush."""
@@ -237,7 +221,7 @@ class Memory:
 
         `limit` bounds the turns examined; the next call goes on from there.
         """
-        return consolidating.consolidate(self._session, limit)
+        return consolidate.consolidate(self._session, limit)
 
     # Reading
 
@@ -257,7 +241,7 @@ class Memory:
         rerank: bool = False,
     ) -> Recall:
         """Return the claims and passages that bear on a query, and the disputes that were withheld."""
-        return recalling.recall(
+        return recall.recall(
             self._session,
             query,
             mode=mode,
@@ -265,14 +249,14 @@ class Memory:
             known_at=known_at,
             limit=limit,
             max_tokens=max_tokens,
-            filters=recalling.make_filters(exclude, said_after, said_before),
+            filters=recall.make_filters(exclude, said_after, said_before),
             rerank=rerank,
         )
 
     @_reads
     def profile(self, *, limit: int = 20, max_tokens: int | None = None) -> Profile:
         """Return the most important undisputed facts about the user, in an order that does not shift."""
-        return profiling.profile(self._session, limit, max_tokens)
+        return profile.profile(self._session, limit, max_tokens)
 
     @_reads
     def claims(
@@ -285,27 +269,27 @@ class Memory:
         known_at: TimeLike | None = None,
     ) -> Listing[Claim]:
         """List the claims that pass the gate, in the order said."""
-        return reading.claims(self._session, subject, predicate, mode, valid_at, known_at)
+        return claims.claims(self._session, subject, predicate, mode, valid_at, known_at)
 
     @_reads
     def conflicts(self, status: str = "open", *, known_at: TimeLike | None = None) -> Listing[Conflict]:
         """List conflicts: "open", "suspected", "resolved" or "all"."""
-        return reading.conflicts(self._session, status, known_at)
+        return claims.conflicts(self._session, status, known_at)
 
     @_reads
     def history(self, subject: Value, predicate: str | None = None) -> Listing[Claim]:
         """List every claim ever made about a subject, in order of valid time, each with its status."""
-        return reading.history(self._session, subject, predicate)
+        return claims.history(self._session, subject, predicate)
 
     @_reads
     def why(self, claim_id: str) -> Why:
         """Return a claim's evidence, what ended it, its conflicts and the decisions on it."""
-        return reading.why(self._session, claim_id)
+        return claims.why(self._session, claim_id)
 
     @_reads
     def source(self, id: str, *, scope: str | None = None) -> Source:
         """Return a source with all its revisions."""
-        return sources.describe(self._session, id, scope)
+        return edit.describe(self._session, id, scope)
 
     @_reads
     def cypher(
@@ -318,7 +302,7 @@ class Memory:
         timeout: float = 30,
     ) -> Listing[dict[str, Any]]:
         """Run one read statement on a copy of what the principal may read. `timeout` is in seconds."""
-        return querying.cypher(self._session, query, params, valid_at, known_at, timeout)
+        return cypher.cypher(self._session, query, params, valid_at, known_at, timeout)
 
     # Looking
 
@@ -345,46 +329,46 @@ class Memory:
         self, conflict_id: str, *, keep: str, reason: str | None = None, changed_at: TimeLike | None = None
     ) -> Conflict:
         """Keep one claim, "both" or "neither". With `changed_at`, the other side was true until then."""
-        return deciding.resolve(self._session, conflict_id, keep, reason, changed_at)
+        return resolve.resolve(self._session, conflict_id, keep, reason, changed_at)
 
     @_writes
     def resolve_all(
         self, *, keep: str | Policy, reason: str | None = None, dry_run: bool = False
     ) -> Listing[tuple[Conflict, str]]:
         """Settle open conflicts by a rule, and return each as it was with the choice made for it."""
-        return Listing(("conflict", "keep"), deciding.resolve_all(self._session, keep, reason, dry_run=dry_run))
+        return Listing(("conflict", "keep"), resolve.resolve_all(self._session, keep, reason, dry_run=dry_run))
 
     @_writes
     def reopen(self, conflict_id: str, *, reason: str | None = None) -> Conflict:
         """Undo a person's or a policy's resolution."""
-        return deciding.reopen(self._session, conflict_id, reason, expected=ConflictStatus.RESOLVED)
+        return resolve.reopen(self._session, conflict_id, reason, expected=ConflictStatus.RESOLVED)
 
     @_writes
     def confirm(self, conflict_id: str, *, reason: str | None = None) -> Conflict:
         """Make a suspected conflict an open one."""
-        return deciding.reopen(self._session, conflict_id, reason, expected=ConflictStatus.SUSPECTED)
+        return resolve.reopen(self._session, conflict_id, reason, expected=ConflictStatus.SUSPECTED)
 
     @_writes
     def dismiss(self, conflict_id: str, *, reason: str | None = None) -> Conflict:
         """Close a suspected conflict in favour of what stood."""
-        return deciding.dismiss(self._session, conflict_id, reason)
+        return resolve.dismiss(self._session, conflict_id, reason)
 
     @_writes
     def correct(
         self, claim_id: str, object: Value, *, evidence: str | None = None, origin: str | None = None
     ) -> Receipt:
         """Replace a claim's value. The old version stays in history, as retracted."""
-        return correcting.correct(self._session, claim_id, object, evidence, origin)
+        return correct.correct(self._session, claim_id, object, evidence, origin)
 
     @_writes
     def retract(self, claim_id: str, *, reason: str | None = None) -> Claim:
         """Say that a claim was never true."""
-        return deciding.retract(self._session, claim_id, reason)
+        return resolve.retract(self._session, claim_id, reason)
 
     @_writes
     def approve(self, claim_id: str, *, reason: str | None = None) -> Claim:
         """Confirm a claim, and release it from quarantine if it is there."""
-        return deciding.approve(self._session, claim_id, reason)
+        return resolve.approve(self._session, claim_id, reason)
 
     @_writes
     def mark(
@@ -397,19 +381,17 @@ class Memory:
     ) -> Claim:
         """Pin a claim, give it an expiry, or keep it out of reasoning. What is not given stays as it was."""
         given = {"pinned": pinned, "expires_at": expires_at, "for_reasoning": for_reasoning}
-        return deciding.mark(
-            self._session, claim_id, {name: value for name, value in given.items() if value is not ...}
-        )
+        return resolve.mark(self._session, claim_id, {name: value for name, value in given.items() if value is not ...})
 
     @_writes
     def merge_entities(self, entity: Value, into: Value, *, scope: str | None = None) -> Receipt:
         """Treat two entities as one, and adjudicate what that brings together."""
-        return merging.merge(self._session, entity, into, scope, undo=False)
+        return merge.merge(self._session, entity, into, scope, undo=False)
 
     @_writes
     def unmerge_entities(self, entity: Value, into: Value, *, scope: str | None = None) -> Receipt:
         """Undo `merge_entities`."""
-        return merging.merge(self._session, entity, into, scope, undo=True)
+        return merge.merge(self._session, entity, into, scope, undo=True)
 
     # Forgetting
 
@@ -427,22 +409,22 @@ class Memory:
     ) -> Forgotten:
         """Erase one claim, source, session, user or entity, from every mode and every `known_at`."""
         targets = {"claim": claim, "source": source, "session": session, "user": user, "entity": entity}
-        return forgetting.forget(self._session, targets, scope, dry_run=dry_run)
+        return forget.forget(self._session, targets, scope, dry_run=dry_run)
 
     @_reads
     def tombstones(self) -> Listing[Tombstone]:
         """List the tombstones that keep forgotten things from coming back."""
-        return forgetting.tombstones(self._session)
+        return forget.tombstones(self._session)
 
     @_writes
     def lift(self, tombstone_id: str) -> None:
         """Let what a tombstone refuses be learned again. Nothing comes back by itself."""
-        forgetting.lift(self._session, tombstone_id)
+        forget.lift(self._session, tombstone_id)
 
     @_writes
     def compact(self) -> None:
         """Rewrite the store, so that no byte of anything forgotten remains in it."""
-        forgetting.compact(self._session)
+        forget.compact(self._session)
 
     # Operating
 
@@ -453,11 +435,11 @@ class Memory:
     @_reads
     def stats(self) -> Stats:
         """Count what the principal may read."""
-        return reading.stats(self._session)
+        return claims.stats(self._session)
 
     def audit(self, *, since: TimeLike | None = None, until: TimeLike | None = None) -> Listing[AuditEvent]:
         """List the changes and the refused writes that the principal may see, in the order made."""
-        return auditing.audit(self._session, since, until)
+        return audit.audit(self._session, since, until)
 
     @_reads
     def refresh(self) -> None:
@@ -468,27 +450,27 @@ class Memory:
     @_reads
     def export(self, path: Path) -> None:
         """Write the whole store to a JSON Lines file, from which `restore` makes it again."""
-        maintaining.export(self._session, path)
+        backup.export(self._session, path)
 
     @_writes
     def restore(self, path: Path) -> None:
         """Fill an empty store from an export."""
-        maintaining.restore(self._session, path)
+        backup.restore(self._session, path)
 
     @_reads
     def backup(self, path: Path) -> None:
         """Make a new folder into a store that holds all that this one does."""
-        maintaining.backup(self._session, path)
+        backup.backup(self._session, path)
 
     @_writes
     def reembed(self, embedder: str) -> None:
         """Move the store to another embedding model."""
-        maintaining.reembed(self._session, embedder)
+        backup.reembed(self._session, embedder)
 
     @_reads
     def doctor(self, *, repair: bool = False) -> Listing[Problem]:
         """Check the store's invariants. `repair` derives the graph's tables from the record again."""
-        return examining.doctor(self._session, repair=repair)
+        return doctor.doctor(self._session, repair=repair)
 
 
 def sample() -> Memory:

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from demur import Memory, ScriptedExtractor, StoreError
-from demur.engine import ingesting
+from demur.engine.write import ingest
 from demur.interfaces.cli import main
 
 
@@ -32,8 +32,8 @@ def load(memory, tmp_path):
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr(ingesting, "BATCH_TURNS", 4)
-    monkeypatch.setattr(ingesting, "OPENING_TURNS", 2)
+    monkeypatch.setattr(ingest, "BATCH_TURNS", 4)
+    monkeypatch.setattr(ingest, "OPENING_TURNS", 2)
 
 
 def counts(result):
@@ -137,18 +137,18 @@ def test_an_interrupted_import_resumes(tmp_path):
 
 @pytest.mark.usefixtures("small_batches")
 def test_a_batch_can_be_stored_again_from_the_top(load, monkeypatch):
-    store_batch = ingesting._store_batch
+    store_batch = ingest._store_batch
 
     def refuse(*_):
         raise StoreError("busy")
 
     def twice(session, scope, batch, matcher, dry_run):
         with monkeypatch.context() as patch, pytest.raises(StoreError):
-            patch.setattr(ingesting, "store", refuse)
+            patch.setattr(ingest, "store", refuse)
             store_batch(session, scope, batch, matcher, False)
         return store_batch(session, scope, batch, matcher, dry_run)
 
-    monkeypatch.setattr(ingesting, "_store_batch", twice)
+    monkeypatch.setattr(ingest, "_store_batch", twice)
     assert load("Ada: yes\nBob: no\n" * 5) == (10, 0, 0)
 
 

@@ -7,7 +7,7 @@ import pytest
 from helpers import say, values
 
 from demur import Memory, ModelError, StoreError
-from demur.engine import vault
+from demur.engine.runtime import vault
 from demur.graph import writing
 
 

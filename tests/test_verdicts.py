@@ -4,7 +4,6 @@ import pytest
 from helpers import say, shown, values
 
 from demur import ME, Memory, ModelError, Ontology
-from demur.engine import judging
 
 
 def statuses(memory):
@@ -179,7 +178,7 @@ def test_without_the_judge_a_clash_stands(memory, monkeypatch):
     def unavailable(pairs):
         raise ModelError("no network")
 
-    monkeypatch.setattr(judging, "infer", unavailable)
+    monkeypatch.setattr(judge, "infer", unavailable)
     with pytest.warns(UserWarning, match="no network"):
         say(memory, "2024-01-10 I live in Munich.", "2024-01-10 I live in Germany.")
     monkeypatch.undo()
@@ -187,7 +186,7 @@ def test_without_the_judge_a_clash_stands(memory, monkeypatch):
 
 
 def test_unequal_identifiers_never_reach_the_judge(memory, monkeypatch):
-    monkeypatch.setattr(judging, "infer", lambda pairs: pytest.fail("the judge was asked"))
+    monkeypatch.setattr(judge, "infer", lambda pairs: pytest.fail("the judge was asked"))
     assert say(memory, "2024-01-10 The target is prod-7.", "2024-01-10 The target is prod-8.").conflicts
 
 

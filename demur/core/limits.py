@@ -1,8 +1,16 @@
 """The largest inputs that demur takes. Anything larger is refused before any work is done."""
 
+from demur.core.errors import InvalidInputError
+
 MAX_TURN_CHARS = 1_000_000
 MAX_QUERY_CHARS = 20_000
 MAX_VALUE_CHARS = 10_000
 MAX_NAME_CHARS = 500
 MAX_BATCH_MESSAGES = 20_000
 MAX_NESTING = 16
+
+
+def positive(value: object, what: str) -> int:
+    if not isinstance(value, int) or isinstance(value, bool) or value < 1:
+        raise InvalidInputError(f"{what} must be a whole number of at least 1, not {value!r}.")
+    return value

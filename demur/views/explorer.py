@@ -14,8 +14,8 @@ from typing import Any
 from demur.core.errors import InvalidInputError, NotFoundError
 from demur.core.paths import as_path
 from demur.core.text import normal
-from demur.engine.session import Session
-from demur.engine.terms import term_of
+from demur.engine.runtime.session import Session
+from demur.engine.runtime.terms import term_of
 from demur.views.chronicle import Chronicle
 
 _SCRIPTS = ("vendor/cytoscape.min.js", "chronicle.js", "layout.js", "drawing.js", "panel.js", "explorer.js")

@@ -7,9 +7,9 @@ import networkx as nx
 from demur.core.display import spelled_out
 from demur.core.results import Claim
 from demur.core.validity import optional_time
-from demur.engine.present import Presenter
-from demur.engine.reading import vantage_at
-from demur.engine.session import Session
+from demur.engine.read.claims import vantage_at
+from demur.engine.runtime.presenter import Presenter
+from demur.engine.runtime.session import Session
 from demur.recall.gate import weigh
 from demur.views.nodes import Node, edge_label, ends
 

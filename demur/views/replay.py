@@ -8,7 +8,7 @@ from typing import NamedTuple
 from demur.adjudication.outlook import Beliefs, Slot
 from demur.core.beliefs import Belief
 from demur.core.records import Assertion, Mark, Suspicion
-from demur.engine.projection import touched
+from demur.engine.runtime.projection import touched
 
 MAX_STOPS = 400  # about as many as a slider has positions
 _MIN_STOPS = 10

@@ -1,0 +1,160 @@
+"""forget(), its tombstones, and compact()."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+
+from demur.core import results
+from demur.core.errors import InvalidInputError, NotFoundError, PermissionDeniedError
+from demur.core.ids import make_id
+from demur.core.limits import MAX_NAME_CHARS
+from demur.core.listing import Listing
+from demur.core.records import Lift, Tombstone
+from demur.core.results import Claim, Forgotten
+from demur.core.scopes import Role, belongs_to, session_scope
+from demur.core.text import required
+from demur.engine.forget import targets
+from demur.engine.forget.erasure import Erasure
+from demur.engine.runtime.presenter import Presenter, at_present
+from demur.engine.runtime.session import Reader, Session
+from demur.engine.runtime.terms import term_of
+from demur.engine.runtime.transaction import writing, writing_all
+from demur.engine.write.edit import find_source
+
+
+def forget(session: Session, named: Mapping[str, object], scope: str | None, *, dry_run: bool) -> Forgotten:
+    given = [(kind, target) for kind, target in named.items() if target is not None]
+    if len(given) != 1:
+        raise InvalidInputError(f"Say what to forget with exactly one of: {', '.join(f'{k}=' for k in named)}.")
+    [(kind, target)] = given
+    if kind == "user" and scope is not None:
+        raise InvalidInputError("user= erases a user from every scope, and does not go with scope=.")
+    scopes = _reach(session, kind, target)
+    with ExitStack() as turns:
+        # A turn that is being extracted from has been screened against the tombstones as they were.
+        for key in sorted(scopes):
+            turns.enter_context(session.vault.turn(key))
+        with session.reading() as reader:
+            found = [e for e in _select(session, reader, kind, target, scope, scopes) if e]
+            erasures = _permitted(session, kind, target, found)
+            preview = _preview(session, reader, erasures, [e for e in found if not any(e is x for x in erasures)])
+            if dry_run:
+                return preview
+            return preview.model_copy(update={"tombstones": _erase(session, kind, erasures)})
+
+
+def _reach(session: Session, kind: str, target: object) -> set[str]:
+    """Return the scopes that the call may touch. A user's own reach beyond the ladder."""
+    principal = session.principal
+    with session.locked():
+        if kind == "user":
+            name = required(target, "user", MAX_NAME_CHARS)
+            is_self = name == principal.user and principal.role in (Role.MEMBER, Role.REVIEWER)
+            if not is_self and (principal.role is not Role.OWNER or principal.user is None):
+                raise PermissionDeniedError("Only a member or a reviewer of that name, or an owner, may forget a user.")
+            store = session.vault.store
+            own = (key for key in store.positions if belongs_to(key, name))
+            return {f"user:{name}", *own, *store.scopes_reached_by(f"user:{name}", name)}
+        scopes = set(session.scopes())
+    if kind == "session" and principal.user is not None:
+        scopes.add(session_scope(principal.user, required(target, "session", MAX_NAME_CHARS)))
+    return scopes
+
+
+def _select(
+    session: Session, reader: Reader, kind: str, target: object, scope: str | None, reach: set[str]
+) -> list[Erasure]:
+    if kind == "source":
+        return targets.source(session, find_source(session, target, scope))
+    if kind == "user":
+        return targets.user(session, required(target, "user", MAX_NAME_CHARS), sorted(reach))
+    wanted = None if scope is None else session.principal.locate(scope)
+    if kind == "claim":
+        erasures = targets.claim(session, reader, target)
+    elif kind == "entity":
+        erasures = targets.entity(session, reader, term_of(session, target, "entity"))
+    else:
+        erasures = targets.conversation(session, required(target, "session", MAX_NAME_CHARS), sorted(reach))
+    return [erasure for erasure in erasures if wanted in (None, erasure.ledger.scope)]
+
+
+def _is_own(session: Session, scope: str) -> bool:
+    """Tell whether a scope is one of the principal's private ones, which may lie outside its present ladder."""
+    principal = session.principal
+    return principal.role in (Role.MEMBER, Role.REVIEWER) and belongs_to(scope, principal.user or "")
+
+
+def _permitted(session: Session, kind: str, target: object, found: Sequence[Erasure]) -> list[Erasure]:
+    if kind == "user":
+        return list(found)
+    if not found:
+        raise NotFoundError(f"There is no {kind} {target!r}.")
+    principal = session.principal
+    allowed = [e for e in found if principal.may_decide(e.ledger.scope) or _is_own(session, e.ledger.scope)]
+    holding = [erasure for erasure in found if erasure.assertions or erasure.emptied] or found
+    if not any(erasure is other for erasure in holding for other in allowed):
+        principal.check_decide(holding[0].ledger.scope, "forget")
+    return allowed
+
+
+def _preview(session: Session, reader: Reader, erasures: Sequence[Erasure], kept: Sequence[Erasure]) -> Forgotten:
+    principal = session.principal
+    visible = [e for e in erasures if principal.may_read(e.ledger.scope) or _is_own(session, e.ledger.scope)]
+    gone = {key for erasure in visible for key in erasure.assertions}
+    claims: dict[str, Claim] = {}
+    for erasure in visible:
+        outlook = session.fold_for(erasure.ledger.scope, session.judge())
+        presenter = Presenter(outlook, at_present(reader.now), principal.user)
+        for belief in filter(None, map(outlook.belief_of, erasure.assertions.values())):
+            if belief.id not in claims and all(said.id in gone for said in belief.assertions):
+                claims[belief.id] = presenter.claim(belief)
+    touched = sorted((r for e in visible for r in (*e.emptied, *e.spans)), key=lambda r: (r.scope, r.seq))
+    return Forgotten(
+        claims=list(claims.values()),
+        sources=list(dict.fromkeys(revision.source for revision in touched)),
+        kept_in=[erasure.ledger.scope for erasure in kept],
+        tombstones=[],
+    )
+
+
+def _erase(session: Session, kind: str, erasures: Sequence[Erasure]) -> list[str]:
+    tombstones = []
+    judge = session.judge()
+    folds = [
+        [session.vault.beliefs([e.ledger.scope], judge), session.fold_for(e.ledger.scope, judge)] for e in erasures
+    ]
+    with writing_all(session, [erasure.ledger.scope for erasure in erasures], "forget") as writes:
+        for erasure, write, before in zip(erasures, writes, folds, strict=True):
+            name = "" if kind == "user" else make_id("f", write.scope, write.ledger.head + 1)
+            erasure.apply(write, before, name)
+            if name:
+                write.add(
+                    Tombstone, id=name, kind=kind, hashes=tuple(sorted(erasure.hashes)), by=session.principal.name
+                )
+                write.targets.append(name)
+                tombstones.append(name)
+    return tombstones
+
+
+def tombstones(session: Session) -> Listing[results.Tombstone]:
+    with session.locked():
+        found = [t for scope in session.scopes() for t in session.vault.ledger(scope).tombstones.values()]
+    shown = (results.Tombstone(id=t.id, kind=t.kind, scope=t.scope, by=t.by, at=t.recorded_at) for t in found)
+    return Listing(results.Tombstone, sorted(shown, key=lambda tombstone: tombstone.at))
+
+
+def lift(session: Session, tombstone_id: object) -> None:
+    with session.locked():
+        scope = next((found.scope for found in tombstones(session) if found.id == tombstone_id), None)
+        if scope is None:
+            raise NotFoundError(f"There is no tombstone {tombstone_id!r}.")
+        session.principal.check_decide(scope, "lift a tombstone")
+        with writing(session, scope, "lift") as write:
+            write.targets.append(write.add(Lift, tombstone=tombstone_id, by=session.principal.name).tombstone)
+
+
+def compact(session: Session) -> None:
+    session.check_writable()
+    if session.principal.role in (Role.GUEST, Role.AUDITOR):
+        raise PermissionDeniedError(f"The role {str(session.principal.role)!r} may not compact the store.")
+    with session.locked():
+        session.vault.store.compact()

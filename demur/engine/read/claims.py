@@ -1,0 +1,124 @@
+"""claims(), conflicts(), history() and why()."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+
+from demur.adjudication.outlook import Beliefs
+from demur.core.beliefs import Belief, ConflictStatus
+from demur.core.errors import choice
+from demur.core.limits import MAX_NAME_CHARS
+from demur.core.listing import Listing
+from demur.core.results import Claim, Conflict, DecisionNote, Why
+from demur.core.summary import Stats
+from demur.core.text import required
+from demur.core.validity import Window, optional_time
+from demur.engine.runtime.presenter import Presenter, at_present
+from demur.engine.runtime.session import Session
+from demur.engine.runtime.terms import term_of
+from demur.recall.gate import Mode, Vantage, weigh
+
+
+def vantage_at(mode: object, valid_at: datetime | None, now: datetime) -> Vantage:
+    return Vantage(choice(Mode, mode, "mode"), Window.instant(valid_at or now), now)
+
+
+def _matching(session: Session, outlook: Beliefs, subject: object, predicate: object) -> Iterator[Belief]:
+    name = (
+        None
+        if predicate is None
+        else session.settings.ontology.lookup(required(predicate, "predicate", MAX_NAME_CHARS)).name
+    )
+    if subject is None:
+        yield from (belief for belief in outlook.everything() if name in (None, belief.lead.predicate))
+        return
+    for entity in outlook.entities(term_of(session, subject, "subject")):
+        for found in outlook.predicates(entity) if name is None else [name]:
+            yield from outlook.about(entity, found)
+
+
+def claims(
+    session: Session, subject: object, predicate: object, mode: object, valid_at: object, known_at: object
+) -> Listing[Claim]:
+    when = optional_time(valid_at, "valid_at")
+    with session.reading(optional_time(known_at, "known_at")) as reader:
+        vantage = vantage_at(mode, when, reader.now)
+        found = []
+        for outlook in reader.outlooks:
+            presenter = Presenter(outlook, vantage, session.principal.user)
+            for belief in _matching(session, outlook, subject, predicate):
+                if not (verdict := weigh(belief, outlook, vantage)).refusals:
+                    found.append((belief.lead.saying, presenter.claim(belief, verdict)))
+        return Listing(Claim, (claim for _, claim in sorted(found, key=lambda pair: pair[0])))
+
+
+def history(session: Session, subject: object, predicate: object) -> Listing[Claim]:
+    """Return every claim about a subject, whatever became of it, with the status that the gate gives it."""
+    with session.reading() as reader:
+        found = [
+            (belief, Presenter(outlook, at_present(reader.now), session.principal.user).claim(belief))
+            for outlook in reader.outlooks
+            for belief in _matching(session, outlook, subject, predicate)
+        ]
+
+    def order(belief: Belief) -> tuple[object, ...]:
+        bound = belief.start or belief.end
+        return bound.at if bound else belief.lead.at, belief.start is not None, belief.lead.saying
+
+    return Listing(Claim, (claim for _, claim in sorted(found, key=lambda pair: order(pair[0]))))
+
+
+def conflicts(session: Session, status: object, known_at: object) -> Listing[Conflict]:
+    wanted = None if status == "all" else choice(ConflictStatus, status, "status")
+    with session.reading(optional_time(known_at, "known_at")) as reader:
+        found = [
+            (
+                dispute.sides[0].lead.saying,
+                dispute.id,
+                Presenter(outlook, at_present(reader.now), session.principal.user).conflict(dispute),
+            )
+            for outlook in reader.outlooks
+            for dispute in outlook.all_disputes()
+            if wanted in (None, dispute.status)
+        ]
+        return Listing(Conflict, (conflict for *_, conflict in sorted(found, key=lambda item: item[:2])))
+
+
+def why(session: Session, claim_id: object) -> Why:
+    with session.reading() as reader:
+        outlook, belief = reader.claim(claim_id)
+        presenter = Presenter(outlook, at_present(reader.now), session.principal.user)
+        claim = presenter.claim(belief)
+        ended_by = belief.closed_by if belief.closed_by not in belief.assertions else None
+        return Why(
+            claim=claim,
+            evidence=claim.evidence,
+            former_evidence=[presenter.evidence(assertion) for assertion in belief.retired],
+            ended_by=presenter.evidence(ended_by) if ended_by else None,
+            conflicts=[presenter.conflict(dispute) for dispute in outlook.disputes_of(belief)],
+            decisions=[
+                DecisionNote(
+                    action=type(decision).__name__.lower(),
+                    by=decision.by,
+                    at=decision.recorded_at,
+                    reason=decision.reason,
+                )
+                for decision in outlook.decisions_on([*belief.assertions, *belief.retired])
+            ],
+        )
+
+
+def stats(session: Session) -> Stats:
+    with session.reading() as reader:
+        now, outlooks = at_present(reader.now), reader.outlooks
+        ledgers = [ledger for outlook in outlooks for ledger in outlook.ledgers if ledger.records]
+        latest = (revisions[-1] for ledger in ledgers for revisions in ledger.sources.values())
+        return Stats(
+            embedder=session.vault.embedder,
+            scopes=len(ledgers),
+            sources=sum(not revision.removed and not revision.forgotten for revision in latest),
+            awaiting_extraction=sum(len(ledger.pending) for ledger in ledgers),
+            claims=Counter(weigh(belief, o, now).status.value for o in outlooks for belief in o.everything()),
+            conflicts=Counter(dispute.status.value for outlook in outlooks for dispute in outlook.all_disputes()),
+            tombstones=sum(len(ledger.tombstones) for ledger in ledgers),
+        )

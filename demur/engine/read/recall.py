@@ -1,0 +1,155 @@
+"""recall()."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from demur.core.change import Vectors
+from demur.core.errors import InvalidInputError
+from demur.core.limits import MAX_QUERY_CHARS, positive
+from demur.core.results import Explanation, Hit, Recall, Scored, Withheld
+from demur.core.statements import Voice
+from demur.core.text import required
+from demur.core.validity import DAY, Window, optional_time
+from demur.engine.read.claims import vantage_at
+from demur.engine.runtime.presenter import Presenter, question, topic
+from demur.engine.runtime.session import Reader, Session
+from demur.models.embedding import baseline, embed
+from demur.recall import context, ordering
+from demur.recall.anchors import anchored_time
+from demur.recall.gate import Vantage
+from demur.recall.passages import Partition, make_probe
+from demur.recall.query import Query, read_query
+from demur.recall.search import Filters, Found, Search
+
+
+def make_filters(exclude: Iterable[str] | None, said_after: object, said_before: object) -> Filters:
+    after, before = optional_time(said_after, "said_after"), optional_time(said_before, "said_before")
+    if after and before and before <= after:
+        raise InvalidInputError("said_before must be after said_after.")
+    if exclude is not None and not isinstance(exclude, Iterable):
+        raise InvalidInputError("exclude must be a list of source ids.")
+    sources = frozenset([exclude] if isinstance(exclude, str) else map(str, exclude or ()))
+    return Filters(
+        sources, Window(after.timestamp() if after else -math.inf, before.timestamp() if before else math.inf)
+    )
+
+
+def recall(
+    session: Session,
+    text: object,
+    *,
+    mode: object,
+    valid_at: object,
+    known_at: object,
+    limit: object,
+    max_tokens: object,
+    filters: Filters,
+    rerank: bool,
+) -> Recall:
+    asked, count = required(text, "The query", MAX_QUERY_CHARS), positive(limit, "limit")
+    budget = context.DEFAULT_MAX_TOKENS if max_tokens is None else positive(max_tokens, "max_tokens")
+    when, model = optional_time(valid_at, "valid_at"), session.vault.embedder
+    with session.reading(optional_time(known_at, "known_at")) as reader:
+        vantage = vantage_at(mode, when, reader.now)
+        query = read_query(
+            asked,
+            user=session.principal.name,
+            now=reader.now,
+            outlooks=reader.outlooks,
+            is_speaker=lambda name: _has_spoken(reader, name),
+            ontology=session.settings.ontology,
+        )
+        if when is None:
+            vantage = _steered(vantage, query, reader)
+        vector = embed(model, [query.spoken])[0]
+        partitions = _partitions(session, reader)
+        probe = make_probe(query, vector, baseline(model), partitions)
+
+        def embed_one(passage: str) -> Vectors:
+            found: Vectors = embed(model, [passage])[0]
+            return found
+
+        search = Search(query, probe, partitions, vantage, filters, embed_one)
+        findings = search.run(max(count, ordering.RERANK_DEPTH if rerank else ordering.CONTENDERS))
+        if rerank:
+            ordering.rerank(query, findings.hits)
+        ordering.prefer_news(query, findings.hits)
+        chosen = findings.hits[:count]
+        user = session.principal.user
+        hits = [_hit(found, Presenter(found.outlook, vantage, user)) for found in chosen]
+        withheld = [
+            Withheld(
+                conflict_id=d.id,
+                status=d.status,
+                topic=topic(d, session.settings.ontology),
+                question=question(d, user),
+            )
+            for d in findings.disputes.values()
+        ]
+    start, end = (datetime.fromtimestamp(bound, UTC) if math.isfinite(bound) else None for bound in vantage.window)
+    explanation = Explanation(
+        entities=sorted({name or session.principal.name for name in query.entities.values()}),
+        valid_from=start,
+        valid_until=end,
+        hits=[Scored(text=found.text, score=found.score, arms={"graph": 0.0} | found.arms) for found in chosen],
+        refused=findings.refused,
+    )
+    return Recall(hits=hits, withheld=withheld, context=context.render(hits, withheld, budget), explanation=explanation)
+
+
+def _has_spoken(reader: Reader, name: str) -> bool:
+    return any(
+        name in ledger.speakers and ledger.speakers[name] <= outlook.cap(ledger.scope)
+        for outlook in reader.outlooks
+        for ledger in outlook.ledgers
+    )
+
+
+def _partitions(session: Session, reader: Reader) -> list[Partition]:
+    partitions = []
+    for outlook in reader.outlooks:
+        for ledger in outlook.ledgers:
+            index = session.vault.index(ledger.scope)
+            if size := index.size(outlook.cap(ledger.scope)):
+                partitions.append(Partition(ledger.scope, index, outlook, size))
+    return partitions
+
+
+def _steered(vantage: Vantage, query: Query, reader: Reader) -> Vantage:
+    """Move the valid time to the one that the question names."""
+    window = query.window or anchored_time(query, reader.outlooks, reader.now)
+    if window is None or (window.end - window.start <= DAY and window.overlaps(vantage.window)):
+        return vantage  # "today" is now: what ended this morning is stale
+    return replace(vantage, window=window)
+
+
+def _hit(found: Found, presenter: Presenter) -> Hit:
+    if found.path:
+        claim = presenter.claim(found.path[-1], found.verdict)
+        latest = claim.evidence[-1]
+        return Hit(
+            kind="claim",
+            text=claim.text,
+            score=found.score,
+            sources=list(dict.fromkeys(item.source_id for item in reversed(claim.evidence))),
+            at=latest.at,
+            speaker=latest.speaker,
+            claim=claim,
+            labels=claim.labels,
+            path=[link.lead.text for link in found.path] if len(found.path) > 1 else [],
+        )
+    assert found.passage is not None
+    revision, verdict = found.passage.revision, found.verdict
+    labels = [reason.value for reason in verdict.reasons if reason not in verdict.refusals]
+    labels += ["excerpt"] * bool(verdict.refusals) + [revision.voice.value] * (revision.voice is not Voice.USER)
+    return Hit(
+        kind="passage",
+        text=found.text,
+        score=found.score,
+        sources=[revision.source],
+        at=revision.at,
+        speaker=revision.speaker,
+        labels=labels,
+    )

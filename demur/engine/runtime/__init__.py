@@ -1,0 +1,1 @@
+"""An open store, its one transaction, and what every use case shares."""

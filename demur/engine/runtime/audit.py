@@ -1,0 +1,66 @@
+"""The audit log: recording refused writes, and audit(). A write that succeeds brings its own row."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from typing import TypeVar
+
+from demur.core.change import AuditRow, Change
+from demur.core.errors import DemurError, InvalidInputError, NotFoundError, PermissionDeniedError
+from demur.core.listing import Listing
+from demur.core.results import AuditEvent
+from demur.core.scopes import Principal, Role
+from demur.core.validity import optional_time
+from demur.engine.runtime.retry import retried
+from demur.engine.runtime.session import Session
+
+T = TypeVar("T")
+
+_OUTCOMES = {PermissionDeniedError: "permission_denied", InvalidInputError: "invalid_input", NotFoundError: "not_found"}
+
+
+def attempt(session: Session, action: str, scope: object, call: Callable[[], T]) -> T:
+    """Run a call that writes, and leave a row if it is refused."""
+    try:
+        return retried(call)
+    except (PermissionDeniedError, InvalidInputError, NotFoundError) as error:
+        named = error.scope if isinstance(error, PermissionDeniedError) else None
+        with suppress(DemurError):  # the refusal is what the caller needs to hear of
+            outcome = next(code for kind, code in _OUTCOMES.items() if isinstance(error, kind))
+            record_refusal(session, named or _home(session.principal, scope), action, outcome)
+        raise
+
+
+def _home(principal: Principal, named: object) -> str:
+    with suppress(DemurError):
+        if principal.may_write(scope := principal.target(named if isinstance(named, str) else None)):
+            return scope
+    return principal.ladder[0]
+
+
+def record_refusal(session: Session, scope: str, action: str, outcome: str, targets: Sequence[str] = ()) -> None:
+    session.check_writable()
+    with session.locked():
+        row = AuditRow(session.now(), scope, session.principal.author, action, outcome, tuple(targets))
+        session.vault.commit([Change(scope, audit=[row])])
+
+
+def visible_rows(session: Session) -> list[AuditRow]:
+    """A principal sees its own rows, and everyone's in the scopes that it oversees."""
+    principal = session.principal
+
+    def is_visible(row: AuditRow) -> bool:
+        if row.actor == principal.author:
+            return principal.may_read(row.scope) or row.outcome == _OUTCOMES[PermissionDeniedError]
+        oversees = principal.role in (Role.OWNER, Role.AUDITOR) or principal.may_decide(row.scope)
+        return oversees and principal.may_read(row.scope)
+
+    with session.locked():
+        scopes = None if principal.reads_beyond_ladder else principal.ladder
+        return list(filter(is_visible, session.vault.store.audit(scopes, principal.author)))
+
+
+def audit(session: Session, since: object, until: object) -> Listing[AuditEvent]:
+    start, end = optional_time(since, "since"), optional_time(until, "until")
+    rows = (r for r in visible_rows(session) if (start is None or r.at >= start) and (end is None or r.at < end))
+    return Listing(AuditEvent, (AuditEvent(**asdict(row)) for row in rows))

@@ -1,0 +1,257 @@
+"""An open store with what is derived from it in memory. Every Memory on one store shares one."""
+
+import gc
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
+
+from demur.adjudication.compare import Judge
+from demur.adjudication.outlook import Beliefs
+from demur.core import text, values
+from demur.core.change import Change
+from demur.core.errors import OutdatedError, StoreError
+from demur.core.ledger import Ledger
+from demur.engine.runtime.cypher_cache import Copies
+from demur.graph.folder import check_engine
+from demur.graph.location import Location
+from demur.graph.store import Store
+from demur.models.embedding import DEFAULT_EMBEDDER, width
+from demur.recall import traversal
+from demur.recall.index import ScopeIndex
+
+IDLE_SECONDS = 600
+MAX_RESIDENT_SCOPES = 128
+
+_open: dict[object, "Vault"] = {}
+_opening = threading.RLock()
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """While a large scope is built up, the collector would walk all of it again and again: a quarter of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _working(embedder: str | None) -> str:
+    """Try a named model before a new store is bound to it, in case the name is mistyped."""
+    if embedder is not None:
+        width(embedder)
+    return embedder or DEFAULT_EMBEDDER
+
+
+@dataclass(slots=True)
+class Resident:
+    ledger: Ledger
+    epoch: int
+    index: ScopeIndex | None = None
+    used: float = 0.0
+
+
+@dataclass(eq=False)
+class _Turn:
+    lock: threading.RLock = field(default_factory=threading.RLock)
+    holder: int | None = None
+    outdated: bool = False  # another process has written to the scope since the holder began
+
+
+@dataclass(eq=False)
+class Vault:
+    """Be inside `held` for any use of the store, the ledgers, the indexes or the beliefs."""
+
+    store: Store
+    location: Location
+    copies: Copies = field(default_factory=Copies)
+    _lock: threading.RLock = field(default_factory=threading.RLock)
+    _depth: int = 0
+    _holders: int = 0
+    _resident: OrderedDict[str, Resident] = field(default_factory=OrderedDict)
+    _beliefs: dict[tuple[str, ...], Beliefs] = field(default_factory=dict)
+    _turns: "WeakValueDictionary[str, _Turn]" = field(default_factory=WeakValueDictionary)
+
+    @classmethod
+    def open(cls, location: Location, embedder: str | None) -> "Vault":
+        with _opening:
+            vault = _open.get(location.key)
+            if vault is not None and not vault.store.is_usable():
+                vault._shut()
+                vault = None
+            vault = vault or cls(location.open(lambda: _working(embedder)), location)
+            vault._holders += 1
+            if location.key is not None:
+                _open[location.key] = vault
+            try:
+                check_engine(location, vault.store.engine, location.engine)
+                if embedder not in (None, vault.embedder):
+                    raise StoreError(
+                        f"{location} was embedded with {vault.embedder!r}, and its vectors mean nothing to "
+                        f"{embedder!r}. Open it without embedder=, or run `demur reembed`."
+                    )
+            except StoreError:
+                vault.release()
+                raise
+            return vault
+
+    def release(self) -> None:
+        try:
+            with self._lock:
+                if not self._depth:  # the garbage collector may close a Memory in the middle of another's call
+                    self.store.finish_erasure()
+        finally:
+            with _opening:
+                self._holders -= 1
+                if not self._holders:
+                    self._shut()
+
+    def _shut(self) -> None:
+        with self._lock:
+            if _open.get(self.location.key) is self:
+                del _open[self.location.key]
+            self.evict_all()
+            self.store.close()
+
+    @property
+    def embedder(self) -> str:
+        return self.store.header.embedder
+
+    @contextmanager
+    def held(self, scopes: Sequence[str] | None) -> Iterator[None]:
+        """Have the vault to oneself, with these scopes (or all) as other processes have left them."""
+        with self._lock:
+            self.store.check()
+            if not self._depth:
+                self._follow(self.store.look(scopes))
+            self._depth += 1
+            try:
+                yield
+            finally:
+                self._depth -= 1
+
+    def refresh(self) -> None:
+        self._follow(self.store.refresh())
+
+    def _follow(self, moved: Sequence[str]) -> None:
+        """Take in what others have appended. A scope that they have rewritten is dropped."""
+        for scope in moved:
+            if turn := self._turns.get(scope):
+                turn.outdated = True
+        try:
+            for scope in moved:
+                resident, position = self._resident.get(scope), self.store.position(scope)
+                if resident and resident.epoch == position.epoch and resident.ledger.head <= position.head:
+                    self._extend(resident)
+                elif resident:
+                    self.evict(scope)
+                    self._drop_words()
+        except BaseException:
+            for scope in moved:
+                self.evict(scope)
+            raise
+
+    def _extend(self, resident: Resident) -> None:
+        scope, seen = resident.ledger.scope, resident.ledger.head
+        records = self.store.load(scope, seen)
+        if resident.index is not None:
+            resident.index.extend(records, dict(self.store.vectors(scope, seen)))
+        for record in records:
+            resident.ledger.append(record)
+
+    @contextmanager
+    def turn(self, scope: str) -> Iterator[None]:
+        """Keep this process's writers of a scope in single file while they extract, outside `held`."""
+        with self._lock:
+            turn = self._turns.setdefault(scope, _Turn())
+        with turn.lock:
+            outer = turn.holder
+            if outer is None:
+                with self.held([scope]):
+                    turn.holder, turn.outdated = threading.get_ident(), False
+            try:
+                yield
+            finally:
+                turn.holder = outer
+
+    def check_turn(self, scope: str) -> None:
+        """Raise if what this thread planned in its turn rests on a record that has since moved."""
+        turn = self._turns.get(scope)
+        if turn is not None and turn.outdated and turn.holder == threading.get_ident():
+            raise OutdatedError("Another process wrote first.")
+
+    def commit(self, changes: Sequence[Change]) -> None:
+        self.store.commit(changes)
+        for change in changes:
+            if change.erases:
+                self._drop_words()
+            elif (resident := self._resident.get(change.scope)) and resident.index is not None:
+                resident.index.extend(change.records, change.vectors)
+
+    def _drop_words(self) -> None:
+        """Let go of whatever else may hold text that has been forgotten."""
+        self.copies.destroy()
+        for module in (text, values, traversal):
+            module.drop_caches()
+
+    def has(self, scope: str) -> bool:
+        return scope in self.store.positions or (scope in self._resident and self._resident[scope].ledger.head > 0)
+
+    def _fetch(self, scope: str) -> Resident:
+        if scope not in self._resident:
+            head, epoch = self.store.position(scope)
+            with collector_paused():
+                self._resident[scope] = Resident(Ledger(scope, self.store.load(scope), head), epoch)
+        self._resident.move_to_end(scope)
+        self._resident[scope].used = time.monotonic()
+        return self._resident[scope]
+
+    def ledger(self, scope: str) -> Ledger:
+        return self._fetch(scope).ledger
+
+    def substitute(self, ledger: Ledger) -> None:
+        """Put a rewritten record in the place of a scope's, ahead of its commit."""
+        self.evict(ledger.scope)
+        self._resident[ledger.scope] = Resident(ledger, self.store.position(ledger.scope).epoch + 1)
+
+    def index(self, scope: str) -> ScopeIndex:
+        resident = self._fetch(scope)
+        if resident.index is None:
+            index = ScopeIndex(width(self.embedder), room=len(resident.ledger.sources) * 9 // 8)
+            index.extend(resident.ledger.records, dict(self.store.vectors(scope)))
+            resident.index = index
+        return resident.index
+
+    def beliefs(self, scopes: Sequence[str], judge: Judge) -> Beliefs:
+        """Return the present fold of these scopes together."""
+        key = tuple(scope for scope in scopes if self.has(scope))
+        ledgers = [self.ledger(scope) for scope in key]
+        if key not in self._beliefs:
+            self._beliefs[key] = Beliefs(ledgers, judge)
+        self._beliefs[key].judge = judge
+        return self._beliefs[key].catch_up()
+
+    def evict(self, scope: str) -> None:
+        """Drop all that is derived from a scope. It is loaded again when next needed."""
+        self._resident.pop(scope, None)
+        self._beliefs = {key: beliefs for key, beliefs in self._beliefs.items() if scope not in key}
+
+    def evict_all(self) -> None:
+        self._resident.clear()
+        self._beliefs.clear()
+        self.copies.destroy()
+
+    def tidy(self, keep: Sequence[str]) -> None:
+        """Let idle scopes go. Call it between operations, never within one."""
+        idle_since = time.monotonic() - IDLE_SECONDS
+        for scope in list(self._resident):
+            if len(self._resident) <= MAX_RESIDENT_SCOPES and self._resident[scope].used > idle_since:
+                break
+            if scope not in keep:
+                self.evict(scope)

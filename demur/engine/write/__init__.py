@@ -1,0 +1,1 @@
+"""The calls that store what was said, and the one pipeline that they share."""

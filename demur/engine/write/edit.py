@@ -1,0 +1,97 @@
+"""edit(), remove() and source()."""
+
+from collections.abc import Sequence
+
+from demur.core.errors import InvalidInputError, NotFoundError
+from demur.core.limits import MAX_TURN_CHARS
+from demur.core.prompt_block import without_blocks
+from demur.core.records import Revision
+from demur.core.results import Receipt, Source, SourceRevision
+from demur.core.scopes import rung_of
+from demur.core.statements import Voice
+from demur.core.text import required
+from demur.engine.runtime.session import Session
+from demur.engine.runtime.transaction import writing
+from demur.engine.write.drafts import Draft
+from demur.engine.write.pipeline import store
+from demur.extraction.messages import source_id
+
+
+def check_may_revise(session: Session, revisions: Sequence[Revision]) -> None:
+    first = revisions[0]
+    session.principal.check_write(first.scope)
+    if first.author != session.principal.author:
+        session.principal.check_decide(first.scope, "change another's source")
+
+
+def find_source(session: Session, name: object, scope: str | None) -> list[Revision]:
+    """Return a source's revisions. Without `scope`, the one that the principal writes to is tried first."""
+    source, principal = source_id(name, "source_id"), session.principal
+    wanted = None if scope is None else principal.locate(scope)
+    with session.locked():
+        scopes = [key for key in session.scopes() if wanted in (None, key)]
+        found = {key: revisions for key in scopes if (revisions := session.vault.ledger(key).remembered(source))}
+    if not found:
+        raise NotFoundError(f"There is no source {source!r}.")
+    if len(found) > 1 and principal.may_write(principal.ladder[0]) and (own := principal.target(None)) in found:
+        return found[own]
+    if len(found) > 1:
+        raise InvalidInputError(f"The source {source!r} is in several scopes. Choose with scope=: {', '.join(found)}.")
+    return next(iter(found.values()))
+
+
+def edit(session: Session, name: object, text: object, scope: str | None) -> Receipt:
+    new_text = required(without_blocks(required(text, "The text", MAX_TURN_CHARS)), "The text", MAX_TURN_CHARS)
+    home = find_source(session, name, scope)[0].scope
+    with session.vault.turn(home):
+        revisions = find_source(session, name, home)
+        check_may_revise(session, revisions)
+        last = revisions[-1]
+        if last.text == new_text:
+            return Receipt()
+        with session.locked():
+            ledger = session.vault.ledger(home)
+            had_claims = any(revision.pending or ledger.said_in(revision) for revision in revisions)
+        draft = Draft.like(last, new_text, extract=last.voice is not Voice.ASSISTANT or had_claims)
+        if last.voice is Voice.FACT:
+            draft.voice = Voice.USER  # it is free text now
+        return store(session, home, [draft], "edit")
+
+
+def remove(session: Session, name: object, scope: str | None) -> Receipt:
+    home = find_source(session, name, scope)[0].scope
+    with session.vault.turn(home), writing(session, home, "remove") as write:
+        revisions = find_source(session, name, home)
+        check_may_revise(session, revisions)
+        last = revisions[-1]
+        if not last.removed:
+            kept = {field: getattr(last, field) for field in "source at speaker voice origin session follows".split()}
+            author = session.principal.author
+            write.add(
+                Revision,
+                number=len(write.ledger.sources[last.source]) + 1,
+                text="",
+                fingerprint="",
+                author=author,
+                removed=True,
+                **kept,
+            )
+    return write.receipt
+
+
+def describe(session: Session, name: object, scope: str | None) -> Source:
+    revisions = find_source(session, name, scope)
+    last = revisions[-1]
+    return Source(
+        id=last.source,
+        scope=rung_of(last.scope),
+        scope_key=last.scope,
+        speaker=last.speaker,
+        origin=last.origin,
+        at=last.at,
+        text=None if last.removed else last.text,
+        revisions=[
+            SourceRevision(revision=r.number, text=r.text, recorded_at=r.recorded_at, removed=r.removed)
+            for r in revisions
+        ],
+    )

@@ -1,0 +1,144 @@
+"""ingest(): a file of conversations, committed in batches."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from demur.core.errors import InvalidInputError
+from demur.core.ingested import Ingested, Skipped
+from demur.core.paths import as_path
+from demur.core.prompt_block import without_blocks
+from demur.core.results import Receipt, Rejection, RejectionReason
+from demur.core.statements import Voice
+from demur.engine.runtime.retry import retried
+from demur.engine.runtime.session import Session
+from demur.engine.write.add import Intake, note_left_out, plan, target
+from demur.engine.write.drafts import Draft
+from demur.engine.write.pipeline import fingerprint, store
+from demur.extraction.files import survey
+from demur.extraction.files.matching import Matcher, State
+from demur.extraction.files.rows import Entry, Row, Talk
+from demur.extraction.messages import Message
+
+BATCH_TURNS = 500
+BATCH_CHARS = 4_000_000
+OPENING_TURNS = 100  # a conversation is recognised by its opening, so no batch ends within that
+
+Progress = Callable[[int, int], None]
+
+_WHY = {
+    RejectionReason.SYSTEM_PROMPT: "System prompts are not stored.",
+    RejectionReason.CONTEXT_BLOCK: "demur's own context is not stored.",
+    RejectionReason.NO_TEXT: "It has no text.",
+}
+
+
+@dataclass(slots=True)
+class _Batch:
+    talks: dict[Talk, list[Row]] = field(default_factory=dict)
+    skipped: list[Skipped] = field(default_factory=list)
+    rejected: list[Rejection] = field(default_factory=list)
+    turns: int = 0
+    chars: int = 0
+
+    def add(self, row: Row) -> None:
+        message = row.message
+        text = without_blocks(message.text)
+        self.turns += 1
+        self.chars += len(text)
+        if message.voice is not None and (text.strip() or message.voice is Voice.TOOL):
+            # The matcher must see the text that will be stored.
+            stored = replace(message, text=text if text.strip() else "(no text)")
+            self.talks.setdefault(row.talk, []).append(replace(row, message=stored))
+            return
+        reason = RejectionReason.CONTEXT_BLOCK if message.text.strip() else RejectionReason.NO_TEXT
+        reason = RejectionReason.SYSTEM_PROMPT if message.voice is None else reason
+        self.rejected.append(Rejection(source_id=message.id, reason=reason))
+        self.skipped.append(Skipped(where=row.where, why=_WHY[reason]))
+
+    def ends_before(self, row: Row) -> bool:
+        in_opening = 0 < len(self.talks.get(row.talk, ())) < OPENING_TURNS and self.turns < BATCH_TURNS + OPENING_TURNS
+        return self.chars >= BATCH_CHARS or (self.turns >= BATCH_TURNS and not in_opening)
+
+
+def ingest(session: Session, path: object, scope: str | None, dry_run: bool, progress: Progress | None) -> Ingested:
+    if progress is not None and not callable(progress):
+        raise InvalidInputError("progress must be a function that takes the messages done and their total.")
+    file = survey(as_path(path, "path"))
+    key = target(session, [Message("")] if file.has_people else [], scope, None)
+    principal = session.principal
+    matcher = Matcher(principal.user or "user", principal.session or "", partial(fingerprint, session))
+    receipts: list[Receipt] = []
+    skipped: list[Skipped] = []
+    counts: Counter[State] = Counter()
+    done = 0
+    for batch in _batches(file.entries()):
+        if progress is not None and not done:
+            progress(0, file.total)
+        receipt, states, refused = retried(partial(_store_batch, session, key, batch, matcher, dry_run))
+        matcher.keep()
+        receipts += [Receipt(rejected=batch.rejected), receipt]
+        skipped += [*batch.skipped, *refused]
+        counts.update(states)
+        done += batch.turns
+        if progress is not None:
+            progress(done, file.total)
+    return Ingested(
+        **dict(Receipt.combined(receipts)),
+        format=file.format,
+        new=counts["new"],
+        edited=counts["edited"],
+        unchanged=counts["unchanged"],
+        skipped=skipped,
+    )
+
+
+def _batches(entries: Iterable[Entry]) -> Iterator[_Batch]:
+    batch = _Batch()
+    for entry in entries:
+        if isinstance(entry, Skipped):
+            batch.skipped.append(entry)
+            continue
+        if batch.ends_before(entry):
+            yield batch
+            batch = _Batch()
+        batch.add(entry)
+    yield batch
+
+
+def _store_batch(
+    session: Session, scope: str, batch: _Batch, matcher: Matcher, dry_run: bool
+) -> tuple[Receipt, list[State], list[Skipped]]:
+    """Store a batch in one transaction. If it fails it can be called again, for it begins from what is stored."""
+    with session.vault.turn(scope):
+        with session.locked():
+            matcher.begin(session.vault.ledger(scope))
+        threads: dict[str, list[Message]] = {}
+        outcomes: list[tuple[Row, Message, State]] = []
+        for talk, rows in batch.talks.items():
+            thread, matched = matcher.match(talk, rows)
+            outcomes += [(row, *pair) for row, pair in zip(rows, matched, strict=True)]
+            if any(state != "unchanged" for _, state in matched):
+                threads.setdefault(thread, []).extend(message for message, _ in matched)
+        drafts: dict[tuple[str, str], Draft] = {}
+        receipts = []
+        for thread, messages in threads.items():
+            planned, left_out = plan(session, messages, Intake(scope, thread))
+            receipts.append(left_out)
+            for draft in planned:
+                drafts.setdefault((draft.source, draft.text), draft)
+        if not dry_run:
+            receipts.append(store(session, scope, list(drafts.values()), "ingest"))
+            note_left_out(session, scope, "ingest", Receipt.combined(receipts[:-1]))
+    stored = {source for part in receipts for source in part.sources}
+    refused = {r.source_id: r.reason for part in receipts for r in part.rejected if r.source_id not in stored}
+    return (
+        Receipt.combined(receipts),
+        [state for _, message, state in outcomes if message.id not in refused],
+        [
+            Skipped(where=row.where, why=f"It was refused: {refused[m.id]}.")
+            for row, m, _ in outcomes
+            if m.id in refused
+        ],
+    )

@@ -1,0 +1,79 @@
+"""Extracting from turns that were stored without it: in the background, or after a failure."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from demur.core.errors import NotFoundError
+from demur.core.records import Extraction, Revision
+from demur.core.results import Receipt
+from demur.engine.link.denials import open_denials
+from demur.engine.runtime.presenter import Presenter, at_present
+from demur.engine.runtime.retry import retried
+from demur.engine.runtime.session import Session
+from demur.engine.runtime.transaction import Write, writing
+from demur.engine.write.drafts import Draft, embed_drafts
+from demur.engine.write.pipeline import append_statements, extract, extraction_receipt, note_refusals
+from demur.engine.write.screening import screen
+
+
+def extract_pending(session: Session, scope: str, sources: Sequence[str] | None = None) -> Receipt:
+    def attempt() -> Receipt:
+        with session.locked():
+            pending = session.vault.ledger(scope).pending.values()
+            waiting = [revision for revision in pending if sources is None or revision.source in sources]
+        drafts = [replace(Draft.like(r, r.text, extract=True), tombstones=r.tombstones) for r in waiting]
+        extract(session, scope, drafts)
+        with session.vault.turn(scope):
+            with session.locked():
+                ledger = session.vault.ledger(scope)
+                # It may have been edited, removed or forgotten while the extractor ran.
+                read = [
+                    (revision, draft)
+                    for revision, draft in zip(waiting, drafts, strict=True)
+                    if not draft.extract and ledger.pending.get((revision.source, revision.number)) == revision
+                ]
+                screen(session, ledger, [draft for _, draft in read])
+            for revision, draft in read:
+                embed_drafts(session.vault.embedder, [draft], passages=draft.text != revision.text)
+            with writing(session, scope, "extract") as write:
+                _record(write, read)
+        return Receipt.combined([Receipt(sources=write.targets), write.receipt, extraction_receipt(drafts)])
+
+    session.check_writable()
+    return retried(attempt)
+
+
+def _record(write: Write, read: Sequence[tuple[Revision, Draft]]) -> None:
+    # A turn that proves to state a forgotten fact is already stored, so it has to be rewritten.
+    blanked = [(replace(r, text=d.text, tombstones=d.tombstones), d.vectors) for r, d in read if d.text != r.text]
+    if blanked:
+        write.rewrite([r for r, _ in blanked], [], {r.seq: vectors for r, vectors in blanked if vectors is not None})
+    for stored, draft in read:
+        revision = write.ledger.sources[stored.source][stored.number - 1]
+        write.add(Extraction, source=revision.source, revision=revision.number)
+        append_statements(write, revision, draft)
+        open_denials(write, [revision])
+        write.targets.append(revision.source)
+    note_refusals(write, [draft for _, draft in read])
+
+
+def retry_failed(session: Session) -> Receipt:
+    return Receipt.combined([extract_pending(session, scope) for scope in session.writable_scopes()])
+
+
+def flush(session: Session) -> Receipt:
+    """Show what the background did as it stands now, since some of it may have been forgotten meanwhile."""
+    done = session.handle.background.collect(session.principal)
+    claims, conflicts = [], []
+    with session.reading() as reader:
+        now, user = at_present(reader.now), session.principal.user
+        for claim in done.claims:
+            with suppress(NotFoundError):
+                outlook, belief = reader.claim(claim.id)
+                claims.append(Presenter(outlook, now, user).claim(belief))
+        for conflict in done.conflicts:
+            with suppress(NotFoundError):
+                outlook, dispute = reader.conflict(conflict.id)
+                conflicts.append(Presenter(outlook, now, user).conflict(dispute))
+    return Receipt.combined([done.model_copy(update={"claims": claims, "conflicts": conflicts})])
