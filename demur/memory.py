@@ -10,7 +10,6 @@ import networkx as nx
 from pydantic import BaseModel
 
 from demur.core.beliefs import ConflictStatus
-from demur.core.ingested import Ingested
 from demur.core.listing import Listing
 from demur.core.ontology import Ontology
 from demur.core.results import (
@@ -19,16 +18,17 @@ from demur.core.results import (
     Conflict,
     Consolidated,
     Forgotten,
+    Ingested,
     Problem,
     Profile,
     Recall,
     Receipt,
     Source,
+    Stats,
     Tombstone,
     Why,
 )
 from demur.core.scopes import Principal
-from demur.core.summary import Stats
 from demur.core.validity import TimeLike
 from demur.engine.decide import answer, correct, merge, resolve
 from demur.engine.forget import forget

@@ -1,4 +1,10 @@
-"""The largest inputs that demur takes. Anything larger is refused before any work is done."""
+"""Checks on a caller's numbers and paths, and the largest inputs that demur takes.
+
+Anything larger is refused before any work is done.
+"""
+
+import os
+from pathlib import Path
 
 from demur.core.errors import InvalidInputError
 
@@ -14,3 +20,9 @@ def positive(value: object, what: str) -> int:
     if not isinstance(value, int) or isinstance(value, bool) or value < 1:
         raise InvalidInputError(f"{what} must be a whole number of at least 1, not {value!r}.")
     return value
+
+
+def as_path(path: object, what: str) -> Path:
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in str(path):
+        raise InvalidInputError(f"{what} must be a path, not {path!r}.")
+    return Path(path).expanduser().resolve()

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar, overload
 
 from pydantic import BaseModel
 
+from demur.core.hooks import as_html
+
 if TYPE_CHECKING:
     import pandas
 
@@ -65,6 +67,4 @@ class Listing(list[T]):
         printer.text(repr(self[:ROWS_SHOWN]) + (f"\nand {rest:,} more" if rest > 0 else ""))
 
     def _repr_html_(self) -> str:
-        from demur.core import cards, markup  # cards is written in terms of the results, which import this module
-
-        return markup.framed(cards.listing(self, self.columns))
+        return as_html(self)

@@ -9,6 +9,7 @@ from typing import Literal, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, PrivateAttr
 
 from demur.core.beliefs import Cause, ConflictStatus, Status
+from demur.core.hooks import as_html, as_text
 from demur.core.listing import Listing
 from demur.core.scopes import Rung
 from demur.core.statements import Origin
@@ -59,20 +60,14 @@ class Result(BaseModel):
         for name, kind in _listed(type(self)):
             self.__dict__[name] = Listing(kind, self.__dict__[name])
 
-    # The views are written in terms of the classes below, so they are imported on use.
-
     def __repr__(self) -> str:
-        from demur.core import reprs
-
-        return reprs.outline(self)
+        return as_text(self)
 
     def __str__(self) -> str:
         return repr(self)
 
     def _repr_html_(self) -> str:
-        from demur.core import cards, markup
-
-        return markup.framed(cards.view(self))
+        return as_html(self)
 
 
 @cache
@@ -348,3 +343,35 @@ class Problem(Result):
     scope: str
     fault: str
     remedy: str
+
+
+Format = Literal["chatgpt", "claude", "messages", "csv", "transcript", "mem0", "locomo"]
+
+
+class Skipped(Result):
+    """A part of a file that was left out. Both fields are sentences or phrases for people to read."""
+
+    where: str
+    why: str
+
+
+class Ingested(Receipt):
+    """What an import did. After a dry run, the counts say what it would do, and nothing is listed as stored."""
+
+    format: Format
+    new: int
+    edited: int
+    unchanged: int
+    skipped: list[Skipped]
+
+
+class Stats(Result):
+    """Counts of what a principal may read. Claims and conflicts are counted by status."""
+
+    embedder: str
+    scopes: int
+    sources: int
+    awaiting_extraction: int
+    claims: dict[str, int]
+    conflicts: dict[str, int]
+    tombstones: int

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from demur.core.errors import InvalidInputError, choice
 from demur.core.extras import require
-from demur.core.limits import MAX_NAME_CHARS
-from demur.core.paths import as_path
+from demur.core.limits import MAX_NAME_CHARS, as_path
 from demur.core.text import required
 from demur.graph.database import Engine
 from demur.graph.embedded import EmbeddedStore, MemoryStore

@@ -9,11 +9,11 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from demur.core.beliefs import Belief, Dispute, Outlook, Status
-from demur.core.display import interval, moment, settlement
 from demur.core.validity import Window
 from demur.engine.runtime.presenter import Presenter, at_present, question
 from demur.engine.runtime.session import Reader
 from demur.recall.gate import Mode, Vantage, weigh
+from demur.views.display import interval, moment, settlement
 from demur.views.nodes import Node, edge_label, ends
 from demur.views.replay import replay, stops
 

@@ -12,7 +12,7 @@ from string import Template
 from typing import Any
 
 from demur.core.errors import InvalidInputError, NotFoundError
-from demur.core.paths import as_path
+from demur.core.limits import as_path
 from demur.core.text import normal
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.terms import term_of

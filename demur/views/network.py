@@ -4,13 +4,13 @@ import re
 
 import networkx as nx
 
-from demur.core.display import spelled_out
 from demur.core.results import Claim
 from demur.core.validity import optional_time
 from demur.engine.read.claims import vantage_at
 from demur.engine.runtime.presenter import Presenter
 from demur.engine.runtime.session import Session
 from demur.recall.gate import weigh
+from demur.views.display import spelled_out
 from demur.views.nodes import Node, edge_label, ends
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

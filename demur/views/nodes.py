@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from demur.core.beliefs import Belief, Outlook
-from demur.core.display import qualified
 from demur.core.statements import Term, TermKind
 from demur.core.wording import sentence
+from demur.views.display import qualified
 
 
 class Node(NamedTuple):

@@ -3,13 +3,13 @@
 from datetime import date
 from typing import Any, Protocol
 
-from demur.core import cards
-from demur.core.display import counted, plain
 from demur.core.errors import DemurError
 from demur.core.extras import require
 from demur.core.listing import Listing
-from demur.core.markup import badge, card, faint, framed, line, strong
 from demur.core.results import Conflict
+from demur.views import cards
+from demur.views.display import counted, plain
+from demur.views.markup import badge, card, faint, framed, line, strong
 
 
 class Decider(Protocol):

@@ -7,8 +7,7 @@ from demur.adjudication.outlook import Beliefs
 from demur.core.change import AuditRow, Change, Picture, Position
 from demur.core.errors import InvalidInputError
 from demur.core.ledger import Ledger
-from demur.core.limits import MAX_NAME_CHARS
-from demur.core.paths import as_path
+from demur.core.limits import MAX_NAME_CHARS, as_path
 from demur.core.records import Revision
 from demur.core.scopes import GLOBAL
 from demur.core.text import required

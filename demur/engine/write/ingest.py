@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from demur.core.errors import InvalidInputError
-from demur.core.ingested import Ingested, Skipped
-from demur.core.paths import as_path
+from demur.core.limits import as_path
 from demur.core.prompt_block import without_blocks
-from demur.core.results import Receipt, Rejection, RejectionReason
+from demur.core.results import Ingested, Receipt, Rejection, RejectionReason, Skipped
 from demur.core.statements import Voice
 from demur.engine.runtime.retry import retried
 from demur.engine.runtime.session import Session

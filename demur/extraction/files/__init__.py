@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from demur.core.errors import InvalidInputError
-from demur.core.ingested import Format, Skipped
+from demur.core.results import Format, Skipped
 from demur.core.statements import Voice
 from demur.extraction.files import documents, table, transcript
 from demur.extraction.files.opening import Opener, parts, readable

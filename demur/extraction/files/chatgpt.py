@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from demur.core.errors import InvalidInputError
-from demur.core.ingested import Skipped
+from demur.core.results import Skipped
 from demur.extraction.files.branches import active_branch
 from demur.extraction.files.rows import Entry, Row, Talk, attempt
 from demur.extraction.files.times import Calendar

@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import Any
 
 from demur.core.errors import InvalidInputError
-from demur.core.ingested import Skipped
 from demur.core.limits import MAX_NESTING
+from demur.core.results import Skipped
 from demur.extraction.files import chatgpt, claude, locomo, records
 from demur.extraction.files.opening import Opener
 from demur.extraction.files.rows import Entry, Talk, UnusableFileError, attempt

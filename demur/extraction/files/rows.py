@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from demur.core.errors import InvalidInputError
-from demur.core.ingested import Format, Skipped
+from demur.core.results import Format, Skipped
 from demur.extraction.messages import Message
 
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any, TextIO
 
-from demur.core.ingested import Skipped
+from demur.core.results import Skipped
 from demur.extraction.files.rows import UnusableFileError
 
 WINDOW_CHARS = 1 << 20

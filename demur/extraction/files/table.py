@@ -7,8 +7,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from demur.core.ingested import Skipped
 from demur.core.limits import MAX_TURN_CHARS
+from demur.core.results import Skipped
 from demur.extraction.files import records
 from demur.extraction.files.opening import Opener
 from demur.extraction.files.rows import Entry, Talk, UnusableFileError, attempt

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from demur.core.ingested import Skipped
+from demur.core.results import Skipped
 from demur.extraction.files.opening import Opener
 from demur.extraction.files.records import role_of
 from demur.extraction.files.rows import Entry, Row, Talk, attempt

@@ -2,12 +2,9 @@
 
 import re
 from datetime import datetime, time
-from typing import TYPE_CHECKING
 
+from demur.core.results import Claim, Resolution
 from demur.core.validity import Precision, show_time
-
-if TYPE_CHECKING:
-    from demur.core.results import Claim, Resolution
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -34,7 +31,7 @@ def qualified(name: str, qualifier: str) -> str:
     return f"{name} ({qualifier})" if qualifier else name
 
 
-def interval(claim: "Claim") -> str:
+def interval(claim: Claim) -> str:
     start = claim.valid_from and show_time(claim.valid_from, claim.valid_from_precision or Precision.DAY)
     end = claim.valid_until and show_time(claim.valid_until, claim.valid_until_precision or Precision.DAY)
     if end:
@@ -42,14 +39,14 @@ def interval(claim: "Claim") -> str:
     return f"{'' if claim.is_event else 'since '}{start}" if start else ""
 
 
-def remarks(claim: "Claim") -> list[str]:
+def remarks(claim: Claim) -> list[str]:
     """Return what sets a claim apart, beyond its status, from one that a person said once."""
     found = [label for label in claim.labels if label not in (claim.status, "not_yet_valid")]
     found += [claim.standing.value] if claim.standing != "observed" else []
     return found + ([f"from {claim.origin.value}"] if claim.origin != "user" else [])
 
 
-def settlement(resolution: "Resolution") -> str:
+def settlement(resolution: Resolution) -> str:
     who = resolution.by or f"the policy {resolution.policy}"
     change = f", as a change on {moment(resolution.changed_at)}" if resolution.changed_at else ""
     reason = f": {resolution.reason}" if resolution.reason else ""

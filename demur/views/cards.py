@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from demur.core.display import counted, interval, moment, remarks, settlement
 from demur.core.listing import ROWS_SHOWN
-from demur.core.markup import Html, badge, card, element, faint, joined, line, strong, table, unbroken
-from demur.core.reprs import results_in
 from demur.core.results import Claim, Conflict, Evidence, Hit, Recall, Receipt, Result, Usage, Withheld
+from demur.views.display import counted, interval, moment, remarks, settlement
+from demur.views.markup import Html, badge, card, element, faint, joined, line, strong, table, unbroken
+from demur.views.reprs import results_in
 
 _QUOTES_SHOWN = 3
 

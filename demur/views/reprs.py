@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from datetime import datetime
 from enum import Enum
 
-from demur.core.display import interval, moment, plain, qualified, remarks
 from demur.core.results import Claim, Evidence, Hit, Recall, Result, Usage
+from demur.views.display import interval, moment, plain, qualified, remarks
 
 
 def outline(value: object, *, quotes: bool = True) -> str:

@@ -7,7 +7,7 @@ notebook's own colour, so that one view suits light and dark themes.
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from demur.core.display import plain
+from demur.views.display import plain
 
 _GREEN, _RED, _AMBER, _GREY = "34,160,100", "230,70,70", "230,160,20", "128,128,128"
 _TINTS = {
