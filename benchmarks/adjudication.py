@@ -10,7 +10,7 @@ from common import load_conversation, locomo, run, sessions, share
 from dateutil import parser
 
 from demur import Memory
-from demur.core.values import analyse
+from demur.core.keys.values import analyse
 
 SEED = 4
 START = datetime(2024, 1, 10, 12, tzinfo=UTC)

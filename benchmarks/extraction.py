@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from common import load_conversation, locomo, run, share
 
 from demur import Memory
-from demur.core.dates import find_dates
+from demur.english.dates import find_dates
 
 SAMPLE_SEED = 84
 

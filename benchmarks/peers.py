@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from demur.core.text import terms
+from demur.core.keys.text import terms
 from demur.models.parser import load_parser, pipeline_folder
 
 

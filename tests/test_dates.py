@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from demur.core.dates import find_dates
+from demur.english.dates import find_dates
 
 SAID = datetime.fromisoformat("2024-06-12T23:30-05:00")  # a Wednesday here, and Thursday in UTC
 

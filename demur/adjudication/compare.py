@@ -4,10 +4,10 @@ from collections.abc import Callable
 from enum import Enum, auto
 
 from demur.core.beliefs import Belief
+from demur.core.keys.text import normal
+from demur.core.keys.values import Value, abbreviates, analyse
 from demur.core.records import Assertion, Entailment
 from demur.core.statements import KEY_SEPARATOR, Aspect, Cue, Term, TermKind
-from demur.core.text import normal
-from demur.core.values import Value, abbreviates, analyse
 
 Judge = Callable[[Assertion, Assertion], Entailment]
 

@@ -11,7 +11,7 @@ from demur.adjudication.compare import Judge, is_repeat, same_claim
 from demur.adjudication.rulings import Rulings, read_rulings
 from demur.adjudication.timeline import Pair, Timeline
 from demur.core.beliefs import Belief, Cause, ConflictStatus, Dispute, Settlement, Status
-from demur.core.ids import make_id
+from demur.core.keys.ids import make_id
 from demur.core.records import Assertion, Decision, Resolution
 from demur.core.statements import Aspect, Origin
 

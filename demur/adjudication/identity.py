@@ -6,10 +6,10 @@ from functools import cached_property
 
 import networkx as nx
 
+from demur.core.keys.values import analyse
 from demur.core.ledger import Ledger, short_forms
 from demur.core.records import Assertion, Merge
 from demur.core.statements import KEY_SEPARATOR, Origin, Term, TermKind
-from demur.core.values import analyse
 
 
 class Identity:

@@ -9,10 +9,10 @@ from demur.adjudication.fold import Folded, fold, in_order_said, resolved_disput
 from demur.adjudication.identity import Identity
 from demur.adjudication.rulings import latest_verdicts
 from demur.core.beliefs import Belief, Cause, ConflictStatus, Dispute, Status
+from demur.core.keys.values import analyse
 from demur.core.ledger import ALIAS, Ledger, Shelf, short_forms
 from demur.core.records import Assertion, Decision, Mark, Merge, Record, Resolution, Revision, Suspicion
 from demur.core.statements import Term
-from demur.core.values import analyse
 
 # Subject, predicate and family of values. The family is None where values of any family can meet.
 Slot = tuple[str, str, str | None]

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from demur.core.keys.text import normal
+from demur.core.keys.values import analyse, initials
 from demur.core.records import (
     Assertion,
     Consolidation,
@@ -22,8 +24,6 @@ from demur.core.records import (
     Tombstone,
 )
 from demur.core.statements import Term, TermKind, Voice
-from demur.core.text import normal
-from demur.core.values import analyse, initials
 
 ALIAS = "also_called"
 

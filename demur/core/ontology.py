@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
 from demur.core.errors import InvalidInputError
-from demur.core.text import normal, stem, terms, words
+from demur.core.keys.text import normal, stem, terms, words
 from demur.core.vocabulary import DEFAULT_PREDICATES
 
 Cardinality = Literal["single", "many"]

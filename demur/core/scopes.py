@@ -9,8 +9,8 @@ from functools import cached_property
 from urllib.parse import quote
 
 from demur.core.errors import InvalidInputError, PermissionDeniedError, choice
+from demur.core.keys.text import required
 from demur.core.limits import MAX_NAME_CHARS
-from demur.core.text import required
 
 GLOBAL = "global"
 

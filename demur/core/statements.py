@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic.dataclasses import dataclass
 
-from demur.core.text import normal
+from demur.core.keys.text import normal
 from demur.core.validity import Bound
 
 # Joins a name to its qualifier in an entity's key. Normalised text never holds it, as it is white space.

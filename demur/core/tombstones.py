@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
-from demur.core.ids import keyed_hash
+from demur.core.keys.ids import keyed_hash
+from demur.core.keys.text import normal, stem, words
+from demur.core.keys.values import analyse
 from demur.core.ledger import short_forms
 from demur.core.statements import Statement, Term
-from demur.core.text import normal, stem, words
-from demur.core.values import analyse
 
 # Shorter turns ("yes", "thanks a lot") are said again by chance, and are no re-import.
 _TELLING_WORDS = 5

@@ -7,11 +7,11 @@ from importlib.resources import files
 from typing import Any
 
 from demur.core.errors import InvalidInputError, ModelError
+from demur.core.keys.text import chunks, required
 from demur.core.limits import MAX_NAME_CHARS
 from demur.core.ontology import Ontology
 from demur.core.records import Entailment
 from demur.core.results import RejectionReason, Usage
-from demur.core.text import chunks, required
 from demur.extraction.base import Reading, Turn
 from demur.extraction.proposals import Proposal, accept
 from demur.models.chat import Chat, TruncatedError, load_litellm

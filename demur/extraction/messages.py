@@ -7,9 +7,9 @@ from datetime import datetime
 from typing import Any
 
 from demur.core.errors import InvalidInputError
+from demur.core.keys.text import clean, required
 from demur.core.limits import MAX_BATCH_MESSAGES, MAX_NAME_CHARS, MAX_NESTING, MAX_TURN_CHARS
 from demur.core.statements import Voice
-from demur.core.text import clean, required
 from demur.core.validity import optional_time
 
 ROLES = {

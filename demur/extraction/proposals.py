@@ -8,15 +8,15 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, StringConstraints, ValidationError
 
-from demur.core.dates import find_dates
+from demur.core.keys.text import Span, clean, normal, sentences
+from demur.core.keys.values import is_literal
 from demur.core.limits import MAX_NAME_CHARS
 from demur.core.ontology import Ontology
 from demur.core.results import RejectionReason
 from demur.core.statements import Aspect, Cue, Statement, Term, TermKind
-from demur.core.text import Span, clean, normal, sentences
 from demur.core.validity import Bound
-from demur.core.values import is_literal
-from demur.core.wording import sentence
+from demur.english.dates import find_dates
+from demur.english.wording import sentence
 from demur.extraction.base import Reading, Turn
 
 CONFIDENCE = 0.8

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from demur.core.errors import InvalidInputError, choice
 from demur.core.extras import require
+from demur.core.keys.text import required
 from demur.core.limits import MAX_NAME_CHARS, as_path
-from demur.core.text import required
 from demur.graph.database import Engine
 from demur.graph.embedded import EmbeddedStore, MemoryStore
 from demur.graph.snapshot import Snapshot

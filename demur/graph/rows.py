@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 
 from demur.core.change import AuditRow, Edge, Row, Vectors
 from demur.core.errors import StoreError
-from demur.core.ids import make_id, revision_id
+from demur.core.keys.ids import make_id, revision_id
 from demur.core.records import RECORD_KINDS, Record, Revision
 from demur.graph.schema import NODES
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from demur.core.beliefs import Belief, Outlook
-from demur.core.text import terms
+from demur.core.keys.text import terms
 from demur.core.validity import Window
 from demur.recall.gate import Mode, Vantage, weigh
 from demur.recall.query import Query

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from demur.core.keys.text import terms
 from demur.core.prompt_block import CLOSING, OPENING
 from demur.core.results import Claim, Hit, Withheld
-from demur.core.text import terms
 from demur.core.validity import Precision, show_time
 
 DEFAULT_MAX_TOKENS = 2_000

@@ -6,10 +6,10 @@ from datetime import datetime
 from enum import StrEnum
 
 from demur.core.beliefs import Belief, ConflictStatus, Dispute, Outlook, Status
+from demur.core.keys.text import Span, mentions, name_candidates, sentences
 from demur.core.records import Assertion, Revision
 from demur.core.results import Refusal
 from demur.core.statements import Aspect, Origin, Term, Voice
-from demur.core.text import Span, mentions, name_candidates, sentences
 from demur.core.validity import Window
 
 MIN_CONFIDENCE = 0.5

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from demur.core.change import Vectors
-from demur.core.lexicon import MONTHS, NUMBER_WORDS
+from demur.core.keys.lexicon import MONTHS, NUMBER_WORDS
+from demur.core.keys.text import Span, chunks, normal, stem, terms
 from demur.core.records import Assertion, Record, Revision
 from demur.core.statements import Origin, Voice
-from demur.core.text import Span, chunks, normal, stem, terms
 
 # A longer silence begins a new conversation.
 _CONVERSATION_GAP = 6 * 3600

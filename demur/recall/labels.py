@@ -4,10 +4,10 @@ import re
 from datetime import datetime
 
 from demur.core.beliefs import Belief, ConflictStatus
+from demur.core.keys.values import analyse
 from demur.core.results import Standing
 from demur.core.statements import Aspect, Origin, TermKind
 from demur.core.validity import DAY
-from demur.core.values import analyse
 from demur.recall.gate import Verdict
 
 VERIFY_AFTER_DAYS = 30

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from demur.core.beliefs import Outlook
 from demur.core.change import Vectors
+from demur.core.keys.text import Span
 from demur.core.records import Revision
-from demur.core.text import Span
 from demur.core.validity import DAY, Window
 from demur.recall import weights
 from demur.recall.index import ScopeIndex

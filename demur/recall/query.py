@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from demur.core.beliefs import Outlook
-from demur.core.dates import DateMention, find_dates
-from demur.core.lexicon import STOP_WORDS
+from demur.core.keys.lexicon import STOP_WORDS
+from demur.core.keys.text import Span, name_candidates, normal, stem, terms, words
 from demur.core.ontology import Ontology
 from demur.core.statements import Term
-from demur.core.text import Span, name_candidates, normal, stem, terms, words
 from demur.core.validity import DAY, Window
+from demur.english.dates import DateMention, find_dates
 
 _FIRST_PERSON = re.compile(r"\b(?:i|me|my|mine|myself|we|our|us)\b", re.IGNORECASE)
 _POSSESSED = re.compile(r"\b(?:my|our) ([\w-]+)(?: ([\w-]+))?", re.IGNORECASE)

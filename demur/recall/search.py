@@ -11,12 +11,12 @@ import numpy as np
 
 from demur.core.beliefs import Belief, ConflictStatus, Dispute, Outlook
 from demur.core.change import Vectors
+from demur.core.keys.text import sentences, terms, words
+from demur.core.keys.values import analyse
 from demur.core.records import Assertion
 from demur.core.results import Refused, Standing
 from demur.core.statements import Aspect, TermKind, Voice
-from demur.core.text import sentences, terms, words
 from demur.core.validity import Window
-from demur.core.values import analyse
 from demur.recall import labels, weights
 from demur.recall.gate import Vantage, Verdict, weigh, weigh_passage
 from demur.recall.passages import Partition, Passage, Probe, Scan

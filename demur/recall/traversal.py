@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import islice
 
 from demur.core.beliefs import Belief, Outlook
+from demur.core.keys.text import terms
 from demur.core.statements import TermKind
-from demur.core.text import terms
 from demur.recall.query import Query
 
 MAX_HOPS = 4

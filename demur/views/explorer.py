@@ -12,8 +12,8 @@ from string import Template
 from typing import Any
 
 from demur.core.errors import InvalidInputError, NotFoundError
+from demur.core.keys.text import normal
 from demur.core.limits import as_path
-from demur.core.text import normal
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.terms import term_of
 from demur.views.chronicle import Chronicle

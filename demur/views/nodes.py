@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from demur.core.beliefs import Belief, Outlook
 from demur.core.statements import Term, TermKind
-from demur.core.wording import sentence
+from demur.english.wording import sentence
 from demur.views.display import qualified
 
 

@@ -9,7 +9,7 @@ from pydantic import Field, TypeAdapter, ValidationError, validate_call
 
 from demur.core.errors import DemurError
 from demur.core.results import Claim, Conflict, Recall, Receipt, Why
-from demur.extraction.first_person import first_person
+from demur.english.first_person import first_person
 
 Json = dict[str, Any]
 

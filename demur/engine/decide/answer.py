@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 from demur.core.beliefs import Belief, Dispute
 from demur.core.errors import InvalidInputError, PermissionDeniedError
+from demur.core.keys.text import mentions, normal, words
 from demur.core.results import Receipt
 from demur.core.statements import Aspect, Cue, Origin, Statement, Voice, restated
-from demur.core.text import mentions, normal, words
-from demur.core.wording import sentence
 from demur.engine.decide.resolve import record_resolution
 from demur.engine.runtime.choices import BOTH, NEITHER, deciding_scope
 from demur.engine.runtime.presenter import question
@@ -18,6 +17,7 @@ from demur.engine.runtime.transaction import writing
 from demur.engine.write.add import plan, receive
 from demur.engine.write.drafts import Draft, embed_drafts
 from demur.engine.write.pipeline import append, extraction_receipt, prepare
+from demur.english.wording import sentence
 from demur.extraction.local.replies import bare_answer
 
 _UNSURE = re.compile(

@@ -4,12 +4,11 @@ from dataclasses import replace
 
 from demur.core.beliefs import Belief, Status
 from demur.core.errors import InvalidInputError
-from demur.core.ids import make_id
+from demur.core.keys.ids import make_id
+from demur.core.keys.text import required
 from demur.core.limits import MAX_VALUE_CHARS
 from demur.core.results import Receipt
 from demur.core.statements import Aspect, Cue, Origin, Statement, Term, Voice, restated
-from demur.core.text import required
-from demur.core.wording import sentence
 from demur.engine.runtime.choices import deciding_scope
 from demur.engine.runtime.presenter import origin_of
 from demur.engine.runtime.session import Session
@@ -17,6 +16,7 @@ from demur.engine.runtime.terms import term_of
 from demur.engine.write.drafts import Draft
 from demur.engine.write.pipeline import store
 from demur.engine.write.remember import speaking_as
+from demur.english.wording import sentence
 from demur.extraction.base import Reading
 from demur.models.embedding import baseline, embed
 

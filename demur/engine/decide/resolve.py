@@ -6,10 +6,10 @@ from datetime import datetime
 
 from demur.core.beliefs import Belief, Cause, ConflictStatus, Dispute, Status
 from demur.core.errors import InvalidInputError
+from demur.core.keys.text import required
 from demur.core.limits import MAX_VALUE_CHARS
 from demur.core.records import Approval, Mark, Reopening, Resolution, Retraction
 from demur.core.results import Claim, Conflict
-from demur.core.text import required
 from demur.core.validity import optional_time
 from demur.engine.runtime.choices import BOTH, deciding_scope, newest, resolution_fields
 from demur.engine.runtime.presenter import Presenter, at_present

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from demur.adjudication.outlook import Beliefs
 from demur.core.beliefs import Belief, Status
+from demur.core.keys.text import Span, blanked, mentions, normal, overlap, sentences, sentences_over, spelling
 from demur.core.ledger import Ledger
 from demur.core.records import (
     Assertion,
@@ -17,7 +18,6 @@ from demur.core.records import (
     Revision,
     Tombstone,
 )
-from demur.core.text import Span, blanked, mentions, normal, overlap, sentences, sentences_over, spelling
 from demur.engine.link.excerpts import REMARK
 from demur.engine.runtime.transaction import Write
 from demur.engine.write.drafts import Draft, embed_drafts

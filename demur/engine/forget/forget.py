@@ -5,13 +5,13 @@ from contextlib import ExitStack
 
 from demur.core import results
 from demur.core.errors import InvalidInputError, NotFoundError, PermissionDeniedError
-from demur.core.ids import make_id
+from demur.core.keys.ids import make_id
+from demur.core.keys.text import required
 from demur.core.limits import MAX_NAME_CHARS
 from demur.core.listing import Listing
 from demur.core.records import Lift, Tombstone
 from demur.core.results import Claim, Forgotten
 from demur.core.scopes import Role, belongs_to, session_scope
-from demur.core.text import required
 from demur.engine.forget import targets
 from demur.engine.forget.erasure import Erasure
 from demur.engine.runtime.presenter import Presenter, at_present

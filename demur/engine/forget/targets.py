@@ -6,11 +6,11 @@ from functools import partial
 from demur.adjudication.compare import same_value
 from demur.adjudication.outlook import Beliefs
 from demur.core.errors import InvalidInputError
+from demur.core.keys.text import mentions, normal
 from demur.core.ledger import Ledger
 from demur.core.records import Assertion, Decision, Lift, Merge, Revision, Tombstone
 from demur.core.scopes import belongs_to, is_private
 from demur.core.statements import KEY_SEPARATOR, Term, TermKind, Voice
-from demur.core.text import mentions, normal
 from demur.core.tombstones import Hashes
 from demur.engine.forget.erasure import Erasure
 from demur.engine.link.excerpts import REMARK

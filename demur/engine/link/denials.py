@@ -10,14 +10,14 @@ from itertools import product
 
 from demur.core.beliefs import Belief, Status
 from demur.core.errors import ModelError
+from demur.core.keys.text import CHUNK_CHARS, terms
 from demur.core.ledger import Ledger
 from demur.core.records import Revision
 from demur.core.statements import Cue, Voice
-from demur.core.text import CHUNK_CHARS, terms
 from demur.core.validity import DAY
 from demur.engine.link.excerpts import Excerpt, Pair, adjudicated, counts, file_conflict
 from demur.engine.runtime.transaction import Write
-from demur.extraction.polarity import Polarity, marks_revision, polarity
+from demur.english.polarity import Polarity, marks_revision, polarity
 from demur.models.cross_encoders import infer
 
 LOOKBACK_TURNS = 12

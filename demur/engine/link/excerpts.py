@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from demur.adjudication.fold import conflict_id
 from demur.adjudication.outlook import Beliefs
 from demur.core.beliefs import Belief
+from demur.core.keys.text import Span, sentences
 from demur.core.records import Revision, Suspicion
 from demur.core.statements import Aspect, Origin, Statement, Term, TermKind, Voice
-from demur.core.text import Span, sentences
 from demur.engine.runtime.transaction import Write
 from demur.models.cross_encoders import ENTAILMENT_MODEL
 from demur.models.embedding import embed

@@ -8,9 +8,9 @@ import numpy as np
 
 from demur.adjudication.outlook import Beliefs
 from demur.core.beliefs import Belief, Status
+from demur.core.keys.text import normal
 from demur.core.records import Revision, Suspicion
 from demur.core.statements import Aspect
-from demur.core.text import normal
 from demur.core.validity import DAY
 from demur.engine.link.excerpts import Excerpt, Pair, Sides, adjudicated, counts, file_conflict
 from demur.engine.runtime.transaction import Write

@@ -6,11 +6,11 @@ from dataclasses import replace
 from demur.adjudication.outlook import Beliefs
 from demur.core.change import AuditRow, Change, Picture, Position
 from demur.core.errors import InvalidInputError
+from demur.core.keys.text import required
 from demur.core.ledger import Ledger
 from demur.core.limits import MAX_NAME_CHARS, as_path
 from demur.core.records import Revision
 from demur.core.scopes import GLOBAL
-from demur.core.text import required
 from demur.engine.runtime import projection
 from demur.engine.runtime.judge import RecordedJudge
 from demur.engine.runtime.session import Session

@@ -7,11 +7,11 @@ import numpy as np
 
 from demur.adjudication.outlook import Beliefs
 from demur.core.beliefs import Belief, Status
+from demur.core.keys.values import analyse
 from demur.core.ledger import Ledger
 from demur.core.limits import positive
 from demur.core.records import Assertion, Consolidation, Equivalence, Extraction, Revision
 from demur.core.results import Conflict, Consolidated
-from demur.core.values import analyse
 from demur.engine.link import neighbours
 from demur.engine.runtime.judge import for_the_model
 from demur.engine.runtime.retry import retried

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from demur.core.change import Picture
 from demur.core.errors import StoreError
+from demur.core.keys.text import chunks
 from demur.core.ledger import Ledger
 from demur.core.listing import Listing
 from demur.core.records import Assertion, Revision
 from demur.core.results import Problem
 from demur.core.statements import Voice
-from demur.core.text import chunks
 from demur.engine.maintain.backup import own_fold, rebuild, scopes_as_changes
 from demur.engine.runtime import projection
 from demur.engine.runtime.session import Session

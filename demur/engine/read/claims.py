@@ -7,10 +7,10 @@ from datetime import datetime
 from demur.adjudication.outlook import Beliefs
 from demur.core.beliefs import Belief, ConflictStatus
 from demur.core.errors import choice
+from demur.core.keys.text import required
 from demur.core.limits import MAX_NAME_CHARS
 from demur.core.listing import Listing
 from demur.core.results import Claim, Conflict, DecisionNote, Stats, Why
-from demur.core.text import required
 from demur.core.validity import Window, optional_time
 from demur.engine.runtime.presenter import Presenter, at_present
 from demur.engine.runtime.session import Session

@@ -9,12 +9,12 @@ from demur.adjudication.outlook import Beliefs
 from demur.core.beliefs import Belief
 from demur.core.change import Edge, Picture, Row
 from demur.core.errors import InvalidInputError
-from demur.core.ids import make_id
+from demur.core.keys.ids import make_id
+from demur.core.keys.text import clean, required
 from demur.core.limits import MAX_NESTING, MAX_QUERY_CHARS
 from demur.core.listing import Listing
 from demur.core.records import Lift, Record, Tombstone
 from demur.core.statements import TermKind
-from demur.core.text import clean, required
 from demur.core.validity import Window, optional_time
 from demur.engine.read.claims import vantage_at
 from demur.engine.runtime import projection

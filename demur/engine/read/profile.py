@@ -3,10 +3,10 @@
 from collections import Counter
 
 from demur.core.beliefs import Belief
+from demur.core.keys.text import normal
 from demur.core.limits import positive
 from demur.core.results import Claim, Profile, Standing
 from demur.core.statements import Aspect, Origin
-from demur.core.text import normal
 from demur.engine.runtime.presenter import Presenter, at_present, origin_of
 from demur.engine.runtime.session import Session
 from demur.recall import context, labels

@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 
 from demur.core.change import Vectors
 from demur.core.errors import InvalidInputError
+from demur.core.keys.text import required
 from demur.core.limits import MAX_QUERY_CHARS, positive
 from demur.core.results import Explanation, Hit, Recall, Scored, Withheld
 from demur.core.statements import Voice
-from demur.core.text import required
 from demur.core.validity import DAY, Window, optional_time
 from demur.engine.read.claims import vantage_at
 from demur.engine.runtime.presenter import Presenter, question, topic

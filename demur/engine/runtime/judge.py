@@ -4,10 +4,10 @@ import warnings
 from collections.abc import Callable
 
 from demur.core.errors import ModelError
-from demur.core.ids import keyed_hash
+from demur.core.keys.ids import keyed_hash
 from demur.core.ledger import Ledger
 from demur.core.records import Assertion, Entailment
-from demur.core.wording import sentence
+from demur.english.wording import sentence
 from demur.models.cross_encoders import infer
 
 Model = Callable[[str, str], Entailment]

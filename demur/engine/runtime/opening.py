@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection, Sequence
 
 from demur.core.errors import InvalidInputError
+from demur.core.keys.text import required
 from demur.core.limits import MAX_NAME_CHARS
 from demur.core.ontology import Ontology
 from demur.core.records import BuiltinPolicy
-from demur.core.text import required
 from demur.core.validity import TimeLike
 from demur.engine.runtime.judge import entailment_model
 from demur.engine.runtime.session import Handle, Policy, Settings

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from demur.core import wording
 from demur.core.beliefs import Belief, Dispute, Outlook
+from demur.core.keys.text import normal
 from demur.core.ontology import Ontology
 from demur.core.records import Assertion
 from demur.core.results import Claim, Conflict, Evidence, Resolution
 from demur.core.scopes import breadth, rung_of
 from demur.core.statements import Aspect, Origin
-from demur.core.text import normal
 from demur.core.validity import Window
+from demur.english import wording
 from demur.recall import labels
 from demur.recall.gate import Mode, Vantage, Verdict, weigh
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from demur.adjudication.outlook import Beliefs, Slot
 from demur.core.beliefs import Belief, ConflictStatus, Dispute, Status
 from demur.core.change import Edge, GraphDelta, Picture, Row
-from demur.core.ids import make_id, revision_id
+from demur.core.keys.ids import make_id, revision_id
 from demur.core.records import Assertion, Record, Suspicion, Tombstone
 from demur.core.statements import Aspect, TermKind
 from demur.engine.runtime.presenter import origin_of, question

@@ -5,10 +5,10 @@ from datetime import date
 from enum import Enum
 
 from demur.core.errors import InvalidInputError
+from demur.core.keys.text import normal, required
+from demur.core.keys.values import is_literal
 from demur.core.limits import MAX_VALUE_CHARS
 from demur.core.statements import Term, TermKind
-from demur.core.text import normal, required
-from demur.core.values import is_literal
 from demur.engine.runtime.session import Session
 
 _QUALIFIED = re.compile(r"(.+) \((.+'s .+)\)")

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from demur.adjudication.outlook import Beliefs
 from demur.core.beliefs import Belief, Cause, ConflictStatus, Dispute
 from demur.core.change import AuditRow, Change, GraphDelta, Picture, Position, Vectors
-from demur.core.ids import make_id
+from demur.core.keys.ids import make_id
 from demur.core.ledger import Ledger
 from demur.core.records import Assertion, BuiltinPolicy, Judgement, Record, Resolution, Revision, Suspicion
 from demur.core.results import Receipt

@@ -11,9 +11,9 @@ from weakref import WeakValueDictionary
 
 from demur.adjudication.compare import Judge
 from demur.adjudication.outlook import Beliefs
-from demur.core import text, values
 from demur.core.change import Change
 from demur.core.errors import OutdatedError, StoreError
+from demur.core.keys import text, values
 from demur.core.ledger import Ledger
 from demur.engine.runtime.cypher_cache import Copies
 from demur.graph.folder import check_engine

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from demur.core.errors import InvalidInputError, PermissionDeniedError, choice
+from demur.core.keys.text import required
 from demur.core.ledger import Ledger
 from demur.core.limits import MAX_NAME_CHARS
 from demur.core.prompt_block import without_blocks
 from demur.core.records import Revision
 from demur.core.results import Receipt, Rejection, RejectionReason
 from demur.core.statements import Origin, Voice
-from demur.core.text import required
 from demur.core.validity import optional_time
 from demur.engine.runtime.audit import record_refusal
 from demur.engine.runtime.session import Session

@@ -6,10 +6,10 @@ from datetime import datetime
 from functools import partial
 
 from demur.core.change import Vectors
+from demur.core.keys.text import chunks
 from demur.core.records import Revision
 from demur.core.results import RejectionReason
 from demur.core.statements import Origin, Statement, TermKind, Voice
-from demur.core.text import chunks
 from demur.engine.runtime.retry import once_per_call
 from demur.extraction.base import Reading
 from demur.models.embedding import embed

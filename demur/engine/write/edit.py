@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from demur.core.errors import InvalidInputError, NotFoundError
+from demur.core.keys.text import required
 from demur.core.limits import MAX_TURN_CHARS
 from demur.core.prompt_block import without_blocks
 from demur.core.records import Revision
 from demur.core.results import Receipt, Source, SourceRevision
 from demur.core.scopes import rung_of
 from demur.core.statements import Voice
-from demur.core.text import required
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.transaction import writing
 from demur.engine.write.drafts import Draft

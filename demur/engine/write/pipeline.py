@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 
-from demur.core.ids import keyed_hash, make_id
+from demur.core.keys.ids import keyed_hash, make_id
 from demur.core.ledger import Ledger
 from demur.core.records import Revision
 from demur.core.results import Failure, Receipt, Rejection, RejectionReason, Usage

@@ -4,21 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from demur.core.errors import InvalidInputError, choice
+from demur.core.keys.text import required
 from demur.core.ledger import Ledger
 from demur.core.limits import MAX_NAME_CHARS, MAX_VALUE_CHARS
 from demur.core.ontology import Predicate
 from demur.core.records import Revision
 from demur.core.results import Receipt, Rejection, RejectionReason
 from demur.core.statements import Aspect, Cue, Origin, Statement, Voice, restated
-from demur.core.text import required
 from demur.core.validity import Bound, optional_time
-from demur.core.wording import sentence
 from demur.engine.runtime.audit import record_refusal
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.terms import term_of
 from demur.engine.write.drafts import Draft
 from demur.engine.write.edit import check_may_revise
 from demur.engine.write.pipeline import fresh_ids, store
+from demur.english.wording import sentence
 from demur.extraction.base import Reading
 from demur.extraction.messages import source_id
 

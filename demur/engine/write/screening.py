@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from demur.core.keys.text import Span, blanked, mentions, overlap, sentences, sentences_over
 from demur.core.ledger import Ledger
 from demur.core.results import RejectionReason
 from demur.core.statements import Origin, Statement, Voice
-from demur.core.text import Span, blanked, mentions, overlap, sentences, sentences_over
 from demur.core.tombstones import Hashes
 from demur.engine.runtime.session import Session
 from demur.engine.write.drafts import Draft
-from demur.extraction.instructions import reads_as_instructions
+from demur.english.instructions import reads_as_instructions
 
 
 def quarantine_instructions(drafts: Sequence[Draft]) -> None:

@@ -15,7 +15,7 @@ from functools import partial
 from itertools import count
 from typing import Literal, NamedTuple
 
-from demur.core.ids import make_id
+from demur.core.keys.ids import make_id
 from demur.core.ledger import Ledger
 from demur.core.limits import MAX_NAME_CHARS
 from demur.core.records import Revision

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
+from demur.english.first_person import first_person
 from demur.extraction.files.rows import Row, Talk
-from demur.extraction.first_person import first_person
 from demur.extraction.messages import read_message
 
 

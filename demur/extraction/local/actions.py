@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from demur.core.ontology import Predicate
 from demur.core.statements import Aspect, Term, TermKind
-from demur.core.wording import sentence, third_person
+from demur.english.wording import sentence, third_person
 from demur.extraction.local import english
 from demur.extraction.local.clauses import Clause, Tense
 from demur.extraction.local.drafting import Drafts

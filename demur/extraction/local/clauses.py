@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from demur.core.dates import DateMention
 from demur.core.ontology import Ontology
 from demur.core.statements import Cue
+from demur.english.dates import DateMention
 from demur.extraction.local import english
 from demur.extraction.local.parse import SUBJECTS, Word
 from demur.extraction.local.repairs import mend

@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
+from demur.core.keys.values import analyse
 from demur.core.ontology import Predicate, predicate_name
 from demur.core.statements import Aspect, Cue, Term, TermKind
 from demur.core.validity import show_time
-from demur.core.values import analyse
 from demur.extraction.local import english
 from demur.extraction.local.clauses import Clause, Tense
 from demur.extraction.local.drafting import Drafts

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from demur.core.keys.text import Span
 from demur.core.ontology import Ontology, Predicate
 from demur.core.statements import Aspect, Cue, Statement, Term, TermKind
-from demur.core.text import Span
 from demur.core.validity import Basis, Bound
-from demur.core.wording import sentence
+from demur.english.wording import sentence
 from demur.extraction.local import english
 from demur.extraction.local.clauses import Clause, Tense
 from demur.extraction.local.mentions import Mention, Mentions

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
+from demur.core.keys.text import normal
 from demur.core.ontology import Ontology
 from demur.core.statements import Aspect, Statement, Term, TermKind
-from demur.core.text import normal
 from demur.extraction.base import Reading, Turn
 from demur.extraction.local import english
 from demur.extraction.local.actions import read_action

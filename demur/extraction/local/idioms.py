@@ -3,10 +3,10 @@
 from dataclasses import replace
 from itertools import takewhile
 
+from demur.core.keys.values import analyse
 from demur.core.ontology import Predicate
 from demur.core.statements import Aspect, Cue, Term, TermKind
-from demur.core.values import analyse
-from demur.core.wording import third_person
+from demur.english.wording import third_person
 from demur.extraction.local import english
 from demur.extraction.local.clauses import Clause, Tense
 from demur.extraction.local.copula import assign, dated_value, read_copula

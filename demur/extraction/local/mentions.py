@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from demur.core.lexicon import NUMBER_WORDS
+from demur.core.keys.lexicon import NUMBER_WORDS
+from demur.core.keys.text import normal, words
 from demur.core.statements import Statement, Term, TermKind
-from demur.core.text import normal, words
 from demur.extraction.local import english
 from demur.extraction.local.parse import Word, spell
 from demur.extraction.local.phrases import MAX_PHRASE_WORDS, Phrase, describe, without_emphasis

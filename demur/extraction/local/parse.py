@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from demur.core.dates import DateMention, find_dates
 from demur.core.ontology import Ontology
+from demur.english.dates import DateMention, find_dates
 from demur.extraction.local.english import FUNCTION_WORDS, IDLE_ADJECTIVES, IDLE_VERBS, LIGHT_VERBS, PEOPLE
 from demur.models.parser import load_parser
 

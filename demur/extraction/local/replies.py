@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from demur.core.keys.text import mentions, sentences, words
+from demur.core.keys.values import analyse
 from demur.core.ontology import Ontology
 from demur.core.statements import Aspect, Cue, Statement, Term, TermKind, restated
-from demur.core.text import mentions, sentences, words
-from demur.core.values import analyse
-from demur.core.wording import sentence, third_person
+from demur.english.wording import sentence, third_person
 from demur.extraction.local.english import FUNCTION_WORDS, IDLE_ADJECTIVES, PRONOUNS
 from demur.extraction.local.segments import Segment, is_english, strip_lead
 

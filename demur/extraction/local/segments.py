@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from demur.core.lexicon import STOP_WORDS
+from demur.core.keys.lexicon import STOP_WORDS
+from demur.core.keys.text import Span, sentences, stem, words
 from demur.core.statements import Cue
-from demur.core.text import Span, sentences, stem, words
 from demur.extraction.local.ellipsis import plain_form, with_apostrophes, with_mine_named
 from demur.extraction.local.english import (
     FACTIVES,

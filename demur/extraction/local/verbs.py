@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from demur.core.ontology import Predicate, Sense
 from demur.core.statements import Aspect, Cue, Term, TermKind
-from demur.core.wording import third_person
+from demur.english.wording import third_person
 from demur.extraction.local import english
 from demur.extraction.local.clauses import Clause, Tense
 from demur.extraction.local.drafting import Drafts

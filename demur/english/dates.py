@@ -8,8 +8,8 @@ from typing import Literal
 
 from dateutil.relativedelta import relativedelta
 
-from demur.core.date_rules import COUNT, MONTH, SEASONS, SHIFT, UNIT, WEEKDAY, YEAR, Period, count_of, moved, rules
 from demur.core.validity import Precision
+from demur.english.date_rules import COUNT, MONTH, SEASONS, SHIFT, UNIT, WEEKDAY, YEAR, Period, count_of, moved, rules
 
 Role = Literal["on", "since", "until", "before", "after", "between", "for"]
 

@@ -5,7 +5,7 @@ A wording is a predicate as it follows its subject in the third person: "lives i
 
 from collections.abc import Sequence
 
-from demur.core.lexicon import IRREGULAR
+from demur.core.keys.lexicon import IRREGULAR
 
 _AUXILIARIES = {"is": "are", "are": "are", "was": "were", "were": "were", "can": "can"}
 _THIRD_PERSON = {"have": "has", "do": "does", "go": "goes", "be": "is"}

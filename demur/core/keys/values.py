@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from demur.core.lexicon import ANTONYMS, MONTHS, NUMBER_WORDS, PREPOSITIONS
-from demur.core.text import normal, stem, words
+from demur.core.keys.lexicon import ANTONYMS, MONTHS, NUMBER_WORDS, PREPOSITIONS
+from demur.core.keys.text import normal, stem, words
 
 _FILLER = frozenset("a an the some any to very really so quite pretty".split())
 _MONTH = {name[:length]: number for number, name in enumerate(MONTHS, 1) for length in (3, 4, 9)}

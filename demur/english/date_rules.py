@@ -14,7 +14,7 @@ from dateutil import parser
 from dateutil.easter import easter
 from dateutil.relativedelta import FR, MO, SU, TH, relativedelta, weekday
 
-from demur.core.lexicon import MONTHS, NUMBER_WORDS
+from demur.core.keys.lexicon import MONTHS, NUMBER_WORDS
 from demur.core.validity import Bound, Precision
 
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 import Stemmer
 
 from demur.core.errors import InvalidInputError
-from demur.core.lexicon import ABBREVIATIONS, IRREGULAR, STOP_WORDS
+from demur.core.keys.lexicon import ABBREVIATIONS, IRREGULAR, STOP_WORDS
 
 Span = tuple[int, int]
 

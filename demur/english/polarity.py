@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from demur.core.text import fold_case, stem, terms
+from demur.core.keys.text import fold_case, stem, terms
 
 _CLAUSE = re.compile(
     r"[,;:()–—]|\.\.| - |\b(?:but|so|because|since|though|although|and(?= (?:i|we|my|it|he|she|they)\b))\b"
