@@ -10,8 +10,8 @@ import pytest
 from helpers import assistant, tool, user, values
 
 from demur import InvalidInputError
-from demur.extraction.files import scanner, survey
-from demur.extraction.files.rows import Row
+from demur.importers import scanner, survey
+from demur.importers.rows import Row
 
 
 @pytest.fixture

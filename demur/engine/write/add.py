@@ -20,7 +20,7 @@ from demur.engine.write.edit import check_may_revise
 from demur.engine.write.pending import extract_pending
 from demur.engine.write.pipeline import fingerprint, fresh_ids, store
 from demur.engine.write.resent import stored_prefix
-from demur.extraction.messages import Message, read_messages, source_id
+from demur.importers.messages import Message, read_messages, source_id
 
 _TRUST = (Origin.UNTRUSTED, Origin.AGENT, Origin.USER, Origin.SYSTEM)
 

@@ -14,7 +14,7 @@ from demur.engine.runtime.session import Session
 from demur.engine.runtime.transaction import writing
 from demur.engine.write.drafts import Draft
 from demur.engine.write.pipeline import store
-from demur.extraction.messages import source_id
+from demur.importers.messages import source_id
 
 
 def check_may_revise(session: Session, revisions: Sequence[Revision]) -> None:

@@ -15,10 +15,10 @@ from demur.engine.runtime.session import Session
 from demur.engine.write.add import Intake, note_left_out, plan, target
 from demur.engine.write.drafts import Draft
 from demur.engine.write.pipeline import fingerprint, store
-from demur.extraction.files import survey
-from demur.extraction.files.matching import Matcher, State
-from demur.extraction.files.rows import Entry, Row, Talk
-from demur.extraction.messages import Message
+from demur.importers import survey
+from demur.importers.matching import Matcher, State
+from demur.importers.messages import Message
+from demur.importers.rows import Entry, Row, Talk
 
 BATCH_TURNS = 500
 BATCH_CHARS = 4_000_000

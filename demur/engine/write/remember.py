@@ -20,7 +20,7 @@ from demur.engine.write.edit import check_may_revise
 from demur.engine.write.pipeline import fresh_ids, store
 from demur.english.wording import sentence
 from demur.extraction.base import Reading
-from demur.extraction.messages import source_id
+from demur.importers.messages import source_id
 
 
 def speaking_as(session: Session, origin: object) -> tuple[Origin, str]:

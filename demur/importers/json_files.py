@@ -8,12 +8,12 @@ from typing import Any
 from demur.core.errors import InvalidInputError
 from demur.core.limits import MAX_NESTING
 from demur.core.results import Skipped
-from demur.extraction.files import chatgpt, claude, locomo, records
-from demur.extraction.files.opening import Opener
-from demur.extraction.files.rows import Entry, Talk, UnusableFileError, attempt
-from demur.extraction.files.scanner import Scanner
-from demur.extraction.files.times import Calendar
-from demur.extraction.messages import source_id
+from demur.importers import chatgpt, claude, locomo, records
+from demur.importers.messages import source_id
+from demur.importers.opening import Opener
+from demur.importers.rows import Entry, Talk, UnusableFileError, attempt
+from demur.importers.scanner import Scanner
+from demur.importers.times import Calendar
 
 _LISTS = "messages conversations conversation turns history chats results memories data items input".split()
 

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import TextIO
 
 from demur.core.errors import InvalidInputError
-from demur.extraction.files.rows import UnusableFileError
+from demur.importers.rows import UnusableFileError
 
 Opener = Callable[[], AbstractContextManager[TextIO]]
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from demur.core.errors import InvalidInputError
 from demur.core.results import Format, Skipped
 from demur.core.statements import Voice
-from demur.extraction.files import documents, table, transcript
-from demur.extraction.files.opening import Opener, parts, readable
-from demur.extraction.files.rows import Entry, Row, Talk, UnusableFileError
-from demur.extraction.files.times import Calendar
+from demur.importers import json_files, table, transcript
+from demur.importers.opening import Opener, parts, readable
+from demur.importers.rows import Entry, Row, Talk, UnusableFileError
+from demur.importers.times import Calendar
 
 _HEAD_CHARS = 65_536
 _KNOWN = (
@@ -77,8 +77,8 @@ def _read(opener: Opener, calendar: Calendar, name: str, number: int) -> Iterato
     if not head.strip():
         return
     prefix = f"{name}, " if name else ""
-    if documents.is_json(head):
-        yield from documents.read(opener, calendar, prefix, number)
+    if json_files.is_json(head):
+        yield from json_files.read(opener, calendar, prefix, number)
     elif layout := table.find_header(head):
         yield from table.read(opener, calendar, prefix, layout)
     elif speakers := transcript.find_speakers(opener):

@@ -20,8 +20,8 @@ from demur.core.ledger import Ledger
 from demur.core.limits import MAX_NAME_CHARS
 from demur.core.records import Revision
 from demur.core.statements import Voice
-from demur.extraction.files.rows import Row, Talk
-from demur.extraction.messages import Message
+from demur.importers.messages import Message
+from demur.importers.rows import Row, Talk
 
 State = Literal["new", "edited", "unchanged"]
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from demur.core.errors import InvalidInputError
 from demur.core.results import Skipped
-from demur.extraction.files.branches import active_branch
-from demur.extraction.files.rows import Entry, Row, Talk, attempt
-from demur.extraction.files.times import Calendar
-from demur.extraction.messages import read_message, source_id
+from demur.importers.branches import active_branch
+from demur.importers.messages import read_message, source_id
+from demur.importers.rows import Entry, Row, Talk, attempt
+from demur.importers.times import Calendar
 
 _NO_ONES_WORDS = {
     "user_editable_context": "Custom instructions are not stored.",

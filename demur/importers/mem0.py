@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import Any
 
 from demur.english.first_person import first_person
-from demur.extraction.files.rows import Row, Talk
-from demur.extraction.messages import read_message
+from demur.importers.messages import read_message
+from demur.importers.rows import Row, Talk
 
 
 def read(where: str, fields: Mapping[str, Any], found: Mapping[str, Any], at: datetime | None) -> Row:

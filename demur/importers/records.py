@@ -10,10 +10,10 @@ from typing import Any
 
 from demur.core.errors import InvalidInputError
 from demur.core.statements import Voice
-from demur.extraction.files import mem0
-from demur.extraction.files.rows import Row, Talk
-from demur.extraction.files.times import Calendar
-from demur.extraction.messages import ROLES, as_fields, read_message, source_id
+from demur.importers import mem0
+from demur.importers.messages import ROLES, as_fields, read_message, source_id
+from demur.importers.rows import Row, Talk
+from demur.importers.times import Calendar
 
 # Where a record has several spellings of one field, the earliest here counts.
 _SPELLINGS = {

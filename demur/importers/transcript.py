@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from demur.core.results import Skipped
-from demur.extraction.files.opening import Opener
-from demur.extraction.files.records import role_of
-from demur.extraction.files.rows import Entry, Row, Talk, attempt
-from demur.extraction.files.times import CLOCK, Calendar
-from demur.extraction.messages import read_message
+from demur.importers.messages import read_message
+from demur.importers.opening import Opener
+from demur.importers.records import role_of
+from demur.importers.rows import Entry, Row, Talk, attempt
+from demur.importers.times import CLOCK, Calendar
 
 _TITLE_LINES = 30
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"

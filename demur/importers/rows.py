@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from demur.core.errors import InvalidInputError
 from demur.core.results import Format, Skipped
-from demur.extraction.messages import Message
+from demur.importers.messages import Message
 
 
 class UnusableFileError(Exception):

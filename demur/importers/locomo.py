@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import Any
 
 from demur.core.errors import InvalidInputError
-from demur.extraction.files.rows import Entry, Row, Talk, attempt
-from demur.extraction.files.times import Calendar
-from demur.extraction.messages import read_message
+from demur.importers.messages import read_message
+from demur.importers.rows import Entry, Row, Talk, attempt
+from demur.importers.times import Calendar
 
 
 def is_sample(fields: Mapping[str, Any]) -> bool:

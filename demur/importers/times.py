@@ -9,7 +9,7 @@ from dateutil import parser
 
 from demur.core.errors import InvalidInputError
 from demur.core.validity import to_time
-from demur.extraction.files.rows import UnusableFileError
+from demur.importers.rows import UnusableFileError
 
 CLOCK = (
     r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[AaPp]\.?[Mm]\b\.?)?(?:\s?(?:Z|[A-Z]{2,3}T|UTC)\b)?(?:\s?[-+]\d\d:?\d\d)?"

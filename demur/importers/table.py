@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from demur.core.limits import MAX_TURN_CHARS
 from demur.core.results import Skipped
-from demur.extraction.files import records
-from demur.extraction.files.opening import Opener
-from demur.extraction.files.rows import Entry, Talk, UnusableFileError, attempt
-from demur.extraction.files.times import Calendar
+from demur.importers import records
+from demur.importers.opening import Opener
+from demur.importers.rows import Entry, Talk, UnusableFileError, attempt
+from demur.importers.times import Calendar
 
 _TITLE_ROWS = 30
 
