@@ -11,7 +11,6 @@ from helpers import shown, values
 from test_store import query
 
 from demur import InvalidInputError, Memory, StoreError
-from demur.graph import embedded
 
 FIXTURES = Path(__file__).parent / "stores"
 

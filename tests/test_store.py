@@ -8,7 +8,7 @@ from helpers import say, values
 
 from demur import Memory, ModelError, StoreError
 from demur.engine.runtime import vault
-from demur.graph import writing
+from demur.graph.embedded import writing
 
 
 def query(folder, statement):

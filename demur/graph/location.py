@@ -11,8 +11,8 @@ from demur.core.extras import require
 from demur.core.keys.text import required
 from demur.core.limits import MAX_NAME_CHARS, as_path
 from demur.graph.database import Engine
-from demur.graph.embedded import EmbeddedStore, MemoryStore
-from demur.graph.snapshot import Snapshot
+from demur.graph.embedded.snapshot import Snapshot
+from demur.graph.embedded.store import EmbeddedStore, MemoryStore
 from demur.graph.store import Store
 
 _URL = re.compile(r"([a-zA-Z][\w+.-]+)://")

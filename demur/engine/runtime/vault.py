@@ -16,7 +16,7 @@ from demur.core.errors import OutdatedError, StoreError
 from demur.core.keys import text, values
 from demur.core.ledger import Ledger
 from demur.engine.runtime.cypher_cache import Copies
-from demur.graph.folder import check_engine
+from demur.graph.embedded.folder import check_engine
 from demur.graph.location import Location
 from demur.graph.store import Store
 from demur.models.embedding import DEFAULT_EMBEDDER, width

@@ -21,9 +21,10 @@ def mcp(target: Target, http: bool, host: str, port: int, tokens: Path | None) -
     """Serve the memory over the Model Context Protocol."""
     if find_spec("mcp") is None:
         raise MissingExtraError("This needs the MCP SDK. Install it with: pip install 'demur[mcp]'")
-    from demur.interfaces.mcp.access import Access, read_tokens
-    from demur.interfaces.mcp.lease import Lease
+    from demur.interfaces.mcp.access import Access
     from demur.interfaces.mcp.server import build
+    from demur.interfaces.serving.lease import Lease
+    from demur.interfaces.serving.tokens import read_tokens
 
     if tokens is not None and not http:
         raise InvalidInputError("--tokens goes with --http. Over stdio, the principal is the one that --user names.")

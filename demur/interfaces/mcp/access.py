@@ -1,45 +1,18 @@
 """Who is calling: the principal that the server was started for, or the one that a bearer token stands for."""
 
 import hmac
-import json
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 from mcp.server.auth.middleware.auth_context import get_access_token
 from mcp.server.auth.provider import AccessToken
 from mcp.server.mcpserver.exceptions import ToolError
 
-from demur import DemurError, InvalidInputError, Memory
-from demur.interfaces.mcp.lease import Lease
-
-MIN_TOKEN_CHARS = 16
-
-Principal = Mapping[str, Any]
-_FIELDS = ("user", "agent", "session", "workspace", "role")
-
-
-def read_tokens(file: Path) -> dict[str, Principal]:
-    try:
-        tokens = json.loads(file.read_bytes())
-    except (OSError, ValueError) as error:
-        raise InvalidInputError(f"{file} cannot be read as JSON: {error}") from None
-    if not isinstance(tokens, dict) or not tokens:
-        raise InvalidInputError(f'{file} must map tokens to principals, such as {{"TOKEN": {{"user": "ada"}}}}.')
-    with Memory(user="check") as trial:
-        for number, (token, principal) in enumerate(tokens.items(), 1):
-            if len(token) < MIN_TOKEN_CHARS:
-                raise InvalidInputError(f"Token {number} in {file} has fewer than {MIN_TOKEN_CHARS} characters.")
-            if not isinstance(principal, dict) or principal.keys() - set(_FIELDS):
-                raise InvalidInputError(f"Token {number} in {file} must have an object of: {', '.join(_FIELDS)}.")
-            try:
-                trial.view(**principal)
-            except DemurError as error:
-                raise InvalidInputError(f"Token {number} in {file}: {error}") from None
-    return tokens
+from demur import DemurError, Memory
+from demur.interfaces.serving.lease import Lease
+from demur.interfaces.serving.tokens import Principal
 
 
 @dataclass

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from demur.core.change import Change
 from demur.core.errors import StoreError
-from demur.graph import embedded
 from demur.graph.database import Database, Engine
-from demur.graph.folder import Folder
+from demur.graph.embedded.folder import Folder
+from demur.graph.embedded.store import held
+from demur.graph.embedded.tables import TableStore
 from demur.graph.store import Header
-from demur.graph.tables import TableStore
 
 _COPY = "import shutil, sys; [shutil.copy(file, sys.argv[1]) for file in sys.argv[2:]]"
 
@@ -55,7 +55,7 @@ class Snapshot(TableStore):
 
     def _copy_files(self, place: Path) -> None:
         files = self._files()
-        if self._folder.path in embedded.held:
+        if self._folder.path in held:
             # Closing any descriptor of the file would cost this process the engine's own lock on it.
             subprocess.run([sys.executable, "-I", "-S", "-c", _COPY, place, *files], check=True, capture_output=True)
         else:

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from demur.core.change import AuditRow, Change, Edge, Picture, Position
 from demur.core.errors import StoreError
 from demur.core.records import Record
-from demur.graph import bulk, rows, writing
+from demur.graph import bulk, rows
 from demur.graph.database import Database
+from demur.graph.embedded import writing
 from demur.graph.schema import EDGES, FORMAT_VERSION, NODES, definitions
 from demur.graph.store import Header, Store, check_format
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from demur.core.change import Change
 from demur.core.errors import StoreError
 from demur.graph.database import Database, Engine, default_engine
-from demur.graph.folder import Folder
+from demur.graph.embedded.folder import Folder
+from demur.graph.embedded.tables import TableStore, create
 from demur.graph.store import Header
-from demur.graph.tables import TableStore, create
 
 _CHECKPOINT_BYTES = 2**24
 
