@@ -135,7 +135,7 @@ def test_the_end_of_a_long_document_is_as_findable_as_its_start(memory):
 
 
 def test_writing_goes_on_across_checkpoints(tmp_path, monkeypatch):
-    monkeypatch.setattr(embedded, "_CHECKPOINT_BYTES", 10_000)
+    monkeypatch.setattr("demur.graph.embedded.store._CHECKPOINT_BYTES", 10_000)
     with Memory(tmp_path, user="ada", role="owner") as memory, Memory(tmp_path, user="ada", read_only=True) as reader:
         for number in range(12):
             memory.remember(f"Person{number}", "likes", "tea")

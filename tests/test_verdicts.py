@@ -178,7 +178,7 @@ def test_without_the_judge_a_clash_stands(memory, monkeypatch):
     def unavailable(pairs):
         raise ModelError("no network")
 
-    monkeypatch.setattr(judge, "infer", unavailable)
+    monkeypatch.setattr("demur.engine.runtime.judge.infer", unavailable)
     with pytest.warns(UserWarning, match="no network"):
         say(memory, "2024-01-10 I live in Munich.", "2024-01-10 I live in Germany.")
     monkeypatch.undo()
@@ -186,7 +186,7 @@ def test_without_the_judge_a_clash_stands(memory, monkeypatch):
 
 
 def test_unequal_identifiers_never_reach_the_judge(memory, monkeypatch):
-    monkeypatch.setattr(judge, "infer", lambda pairs: pytest.fail("the judge was asked"))
+    monkeypatch.setattr("demur.engine.runtime.judge.infer", lambda pairs: pytest.fail("the judge was asked"))
     assert say(memory, "2024-01-10 The target is prod-7.", "2024-01-10 The target is prod-8.").conflicts
 
 
