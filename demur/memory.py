@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import wraps
 from types import EllipsisType
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Literal, ParamSpec, Self, TypeVar
 
 import networkx as nx
 from pydantic import BaseModel
@@ -42,6 +42,8 @@ from demur.engine.runtime.terms import Value
 from demur.engine.write import add, edit, ingest, pending, remember
 from demur.extraction.base import Extractor
 from demur.graph.location import Location
+from demur.models.bundle import Models
+from demur.models.linking.judge import Linker
 from demur.views import explorer, network, story
 from demur.views.review import Review
 from demur.views.tools import Tool, make_tools
@@ -92,12 +94,16 @@ class Memory:
         clock: Callable[[], TimeLike] | None = None,
         trusted_tools: Collection[str] | None = None,
         exclude_sessions: Collection[str] | None = None,
+        linker: Linker | Literal[False] | None = None,
+        models: Models | None = None,
     ) -> None:
         principal = Principal(user, agent, session, workspace, group, scope, role)
         handle = open_handle(
             Location.of(path, tenant, engine, bool(read_only)),
             extractor=extractor,
             embedder=embedder,
+            linker=linker,
+            models=models,
             ontology=ontology,
             policies=policies,
             clock=clock,
@@ -106,6 +112,11 @@ class Memory:
         )
         self._session = Session(handle, principal)
         self._is_view = False
+        try:
+            retried(lambda: backup.migrate(self._session))
+        except BaseException:
+            handle.close()
+            raise
 
     def view(
         self,

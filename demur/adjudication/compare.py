@@ -56,7 +56,7 @@ def denies(negative: Term, positive: Term) -> bool:
 def is_repeat(old: Belief, new: Belief) -> bool:
     """Tell, without a model, whether `new` says what `old` says."""
     a, b = old.lead, new.lead
-    if a.negated != b.negated or a.is_claim != b.is_claim:
+    if old.slot != new.slot or a.negated != b.negated or a.is_claim != b.is_claim:
         return False
     if old.object == new.object:
         return True

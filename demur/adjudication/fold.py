@@ -1,16 +1,17 @@
-"""fold(one slot's visible record) -> its beliefs and conflicts."""
+"""fold(the visible record of a slot, and of those linked to it) -> their beliefs and conflicts."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain
 
 import networkx as nx
 
 from demur.adjudication import intervals
 from demur.adjudication.compare import Judge, is_repeat, same_claim
-from demur.adjudication.rulings import Rulings, read_rulings
+from demur.adjudication.rulings import Rulings, Slots, read_rulings
 from demur.adjudication.timeline import Pair, Timeline
-from demur.core.beliefs import Belief, Cause, ConflictStatus, Dispute, Settlement, Status
+from demur.core.beliefs import Belief, Bond, Cause, ConflictStatus, Dispute, Settlement, Status
 from demur.core.keys.ids import make_id
 from demur.core.records import Assertion, Decision, Resolution
 from demur.core.statements import Aspect, Origin
@@ -22,24 +23,27 @@ class Folded:
     by_assertion: dict[str, Belief] = field(default_factory=dict)
     disputes: list[Dispute] = field(default_factory=list)
     disputes_of: dict[Belief, list[Dispute]] = field(default_factory=dict)
+    followed: dict[str, Bond] = field(default_factory=dict)  # the links that had an effect
 
 
 def fold(
-    assertions: Sequence[Assertion],
+    slots: Slots,
     decisions: Sequence[Decision],
+    bonds: Sequence[Bond],
     *,
     stands: Callable[[Assertion], bool],
     draft: Callable[[Assertion], Belief],
     judge: Judge,
 ) -> Folded:
-    """Derive beliefs from assertions in the order said, and decisions in the order recorded.
+    """Derive beliefs from each slot's assertions in the order said, and decisions in the order recorded.
 
     `stands` tells whether an assertion's evidence is still there, and `draft` makes a belief of one.
     """
-    rulings = read_rulings(assertions, decisions)
+    rulings = read_rulings(slots, decisions)
+    assertions = slots[0] if len(slots) == 1 else sorted(chain(*slots), key=lambda assertion: assertion.saying)
     live = [assertion for assertion in assertions if stands(assertion)]
     retired = [assertion for assertion in assertions if not stands(assertion)]
-    orphans = [a for a in retired if a.id in rulings.confirmed and not any(_backs(b, a) for b in live)]
+    orphans = [a for a in retired if a.id in rulings.confirmed and not any(_backs(draft(b), draft(a)) for b in live)]
     if orphans:
         live = sorted([*live, *orphans], key=lambda assertion: assertion.saying)
         retired = [assertion for assertion in retired if assertion not in orphans]
@@ -48,11 +52,11 @@ def fold(
         if assertion.origin is Origin.UNTRUSTED and assertion.id not in rulings.confirmed:
             void.setdefault(assertion.id, Status.QUARANTINED)
 
-    timeline = Timeline(draft, rulings, judge).run(a for a in live if a.id not in void)
-    taken_back = timeline.corrections.taken_back
+    timeline = Timeline(draft, rulings, judge, bonds).run(a for a in live if a.id not in void)
+    taken_back, first = timeline.corrections.taken_back, timeline.links
     if taken_back:
         void |= dict.fromkeys(taken_back, Status.RETRACTED)
-        timeline = Timeline(draft, rulings, judge, timeline.corrections).run(a for a in live if a.id not in void)
+        timeline = Timeline(draft, rulings, judge, bonds, timeline.corrections).run(a for a in live if a.id not in void)
 
     standing = timeline.beliefs
     for belief in standing:
@@ -62,12 +66,14 @@ def fold(
     unsupported = [assertion for assertion in retired if not _rejoin(assertion, beliefs, draft)]
     beliefs += _set_aside(((assertion, Status.UNSUPPORTED) for assertion in unsupported), draft)
 
-    folded = Folded(beliefs)
+    folded = Folded(beliefs, followed=first.followed | timeline.links.followed)
     for belief in beliefs:
         _finish(belief, rulings, stands)
         belief.closed_by = taken_back.get(belief.lead.id, belief.closed_by)
+        if belief.lead.id in taken_back and (earlier := first.holders.get(belief.lead.id)):
+            belief.updated_by = earlier.updated_by
         folded.by_assertion.update((a.id, belief) for a in (*belief.assertions, *belief.retired))
-    if timeline.clashes or timeline.challenges or timeline.settled or rulings.resolutions:
+    if timeline.clashes or timeline.suspicions or timeline.challenges or timeline.settled or rulings.resolutions:
         folded.disputes = _disputes(timeline, rulings, folded.by_assertion)
         for dispute in folded.disputes:
             for side in dispute.sides:
@@ -75,13 +81,14 @@ def fold(
     return folded
 
 
-def _backs(live: Assertion, retired: Assertion) -> bool:
-    return live.origin in (Origin.USER, Origin.SYSTEM) and same_claim(live, retired)
+def _backs(live: Belief, retired: Belief) -> bool:
+    personal = live.lead.origin in (Origin.USER, Origin.SYSTEM)
+    return personal and live.slot == retired.slot and same_claim(live.lead, retired.lead)
 
 
 def _excludes(other: Belief, belief: Belief) -> bool:
     a, b = other.lead, belief.lead
-    if other is belief or a.aspect is not Aspect.STATE or other.fate is not Status.ACTIVE:
+    if other is belief or other.slot != belief.slot or a.aspect is not Aspect.STATE or other.fate is not Status.ACTIVE:
         return False
     return other.object == belief.object or (b.single and not a.negated and not b.negated)
 
@@ -132,7 +139,7 @@ def conflict_id(pair: Pair) -> str:
     return make_id("x", *sorted(belief.id for belief in pair))
 
 
-def resolved_dispute(resolution: Resolution, find: Callable[[str], Belief | None]) -> Dispute | None:
+def _resolved(resolution: Resolution, find: Callable[[str], Belief | None]) -> Dispute | None:
     """Return the conflict that a resolution settled, unless only one side of it still has evidence."""
     found = [next(filter(None, map(find, side)), None) for side in resolution.sides]
     sides = in_order_said(b for b in found if b is not None and b.fate is not Status.UNSUPPORTED)
@@ -151,8 +158,8 @@ def resolved_dispute(resolution: Resolution, find: Callable[[str], Belief | None
 
 
 def _disputes(timeline: Timeline, rulings: Rulings, by_assertion: dict[str, Belief]) -> list[Dispute]:
-    resolutions = [r for r in rulings.resolutions if r.cause != Cause.MODEL]
-    disputes = [d for r in resolutions if (d := resolved_dispute(r, by_assertion.get))]
+    resolutions = rulings.resolutions
+    disputes = [d for r in resolutions if (d := _resolved(r, by_assertion.get))]
     taken = {resolution.conflict for resolution in resolutions}
 
     def name(pair: Pair) -> str:
@@ -178,9 +185,10 @@ def _disputes(timeline: Timeline, rulings: Rulings, by_assertion: dict[str, Beli
             confirmed = rulings.is_reopened(pair[0].lead, pair[1].lead)
             status = ConflictStatus.OPEN if confirmed else ConflictStatus.SUSPECTED
             disputes.append(Dispute(name(pair), status, Cause.AUTHORITY, in_order_said(pair), (pair,)))
-    clashes = sorted(filter(persists, timeline.clashes), key=recency)
-    for group in nx.connected_components(nx.Graph(clashes)):
-        pairs = tuple(pair for pair in clashes if pair[0] in group)
-        cause = timeline.clashes[pairs[0]]
-        disputes.append(Dispute(name(pairs[0]), ConflictStatus.OPEN, cause, in_order_said(group), pairs))
+    doubted = {pair: cause for pair, cause in timeline.suspicions.items() if pair not in timeline.clashes}
+    for found, status in ((timeline.clashes, ConflictStatus.OPEN), (doubted, ConflictStatus.SUSPECTED)):
+        clashes = sorted(filter(persists, found), key=recency)
+        for group in nx.connected_components(nx.Graph(clashes)):
+            pairs = tuple(pair for pair in clashes if pair[0] in group)
+            disputes.append(Dispute(name(pairs[0]), status, found[pairs[0]], in_order_said(group), pairs))
     return disputes

@@ -2,20 +2,31 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 
 from demur.adjudication.compare import Judge
-from demur.adjudication.fold import Folded, fold, in_order_said, resolved_dispute
+from demur.adjudication.fold import Folded, fold
 from demur.adjudication.identity import Identity
-from demur.adjudication.rulings import latest_verdicts
-from demur.core.beliefs import Belief, Cause, ConflictStatus, Dispute, Status
+from demur.core.beliefs import Belief, Bond, Dispute, Slot
+from demur.core.keys.text import terms
 from demur.core.keys.values import analyse
 from demur.core.ledger import ALIAS, Ledger, Shelf, short_forms
-from demur.core.records import Assertion, Decision, Mark, Merge, Record, Resolution, Revision, Suspicion
-from demur.core.statements import Term
-
-# Subject, predicate and family of values. The family is None where values of any family can meet.
-Slot = tuple[str, str, str | None]
+from demur.core.records import (
+    Assertion,
+    Bearing,
+    Certainty,
+    Decision,
+    Fact,
+    Link,
+    Mark,
+    Merge,
+    Record,
+    Review,
+    Revision,
+)
+from demur.core.remarks import REMARK
+from demur.core.statements import KEY_SEPARATOR, Term
 
 
 class Beliefs:
@@ -28,6 +39,8 @@ class Beliefs:
         self._caps = caps or {}
         self._seen = {ledger.scope: ledger.head for ledger in ledgers}
         self._folds: dict[Slot, Folded] = {}
+        self._valued: dict[str, dict[Fact, None]] = {}  # linked facts, by the stems of their values
+        self._indexed = dict.fromkeys(self._by_scope, 0)  # how many of each scope's links that covers
         self.identity = Identity(ledgers, self.cap)
 
     def cap(self, scope: str) -> float:
@@ -41,13 +54,15 @@ class Beliefs:
         for ledger in self.ledgers:
             if self._seen[ledger.scope] == ledger.head:
                 continue
+            touched: list[Assertion] = []
             for record in ledger.since(self._seen[ledger.scope]):
                 if self.renamed_by(record):
                     self._folds.clear()
                     self.identity = Identity(self.ledgers, self.cap)
                 elif self._folds:
-                    for assertion in self.touched_by(record):
-                        self._folds.pop(self.slot_of(assertion), None)
+                    touched += self.touched_by(record)
+            for slot in self.joined(map(self.slot_of, touched)):
+                self._folds.pop(slot, None)
             self._seen[ledger.scope] = ledger.head
         return self
 
@@ -80,7 +95,7 @@ class Beliefs:
 
     def assertion(self, assertion_id: str) -> Assertion | None:
         for ledger in self.ledgers:
-            found = ledger.assertions.get(assertion_id)
+            found = ledger.assertion(assertion_id)
             if found is not None and found.seq <= self.cap(ledger.scope):
                 return found
         return None
@@ -93,7 +108,14 @@ class Beliefs:
         merged = self.identity.merged_families
         return any(shelf.undivided or not shelf.families.keys().isdisjoint(merged) for shelf in shelves)
 
+    def fact_of(self, assertion: Assertion) -> Fact | None:
+        fact = self.ledger(assertion.scope).facts.get(assertion.id)
+        return fact if fact is not None and fact.seq <= self.cap(fact.scope) else None
+
     def slot_of(self, assertion: Assertion) -> Slot:
+        if assertion.predicate == REMARK and assertion.id not in self.ledger(assertion.scope).assertions:
+            # A remark meets others through links alone. It shares its slot only with itself, as edits repeat it.
+            return f"{KEY_SEPARATOR}{assertion.scope}", assertion.source, assertion.object.name
         subject = self.identity.resolve(assertion.subject, assertion.at)
         whole = (subject, assertion.predicate, None)
         if whole in self._folds or self._undivided(self._shelves(subject, assertion.predicate)):
@@ -102,6 +124,14 @@ class Beliefs:
 
     def members(self, slot: Slot) -> list[Assertion]:
         subject, predicate, family = slot
+        if subject.startswith(KEY_SEPARATOR):
+            ledger = self.ledger(subject[1:])
+            cap = self.cap(ledger.scope)
+            said = (
+                found for revision in ledger.revisions(predicate, cap) for found in ledger.remarks_in(revision, cap)
+            )
+            same = [remark for remark in said if remark.object.name == family]
+            return same if self._is_at_issue(same) else []
         found = (
             chain.from_iterable(shelf.families.values()) if family is None else shelf.families.get(family, ())
             for shelf in self._shelves(subject, predicate)
@@ -113,12 +143,67 @@ class Beliefs:
             and self.identity.resolve(assertion.subject, assertion.at) == subject
         ]
 
+    def _is_at_issue(self, remarks: Sequence[Assertion]) -> bool:
+        """A remark is a claim only once a link or a decision bears on it."""
+        ids = [remark.id for remark in remarks]
+        decided = any(not isinstance(decision, Link) for decision in self._decisions(ids))
+        return decided or any(bond.binds for bond in self.bonds_on(ids))
+
+    def bonds_on(self, assertion_ids: Iterable[str]) -> list[Bond]:
+        if not any(ledger.links for ledger in self.ledgers):
+            return []
+        decisions = self._decisions(assertion_ids)
+        reviews = {decision.link: decision for decision in decisions if isinstance(decision, Review)}
+        bonds = []
+        for link in {decision.id: decision for decision in decisions if isinstance(decision, Link)}.values():
+            earlier, later = (tuple(filter(None, map(self.assertion, side))) for side in link.sides)
+            certainty, announced = link.certainty, link.announced
+            if review := reviews.get(link.id):
+                certainty, announced = Certainty.FIRM if review.confirmed else Certainty.DISMISSED, True
+            if earlier and later:
+                bonds.append(Bond(link, certainty, announced and link.bearing is Bearing.REPLACES, earlier, later))
+        return bonds
+
+    def all_bonds(self) -> list[Bond]:
+        return self.bonds_on(link.sides[1][0] for ledger in self.ledgers for link in ledger.links)
+
+    def is_followed(self, bond: Bond) -> bool:
+        """Tell whether a link has an effect. It has none where a slot, a decision or another link came first."""
+        return bond.link.id in self.fold(self.slot_of(bond.later[0])).followed
+
+    def linked_by_value(self, text: str) -> list[Fact]:
+        """Return the facts that a link bears on, and whose values share a word with a text."""
+        for ledger in self.ledgers:
+            for link in ledger.links[self._indexed[ledger.scope] :]:
+                said = filter(None, (self.assertion(side[0]) for side in link.sides))
+                for fact in filter(None, map(self.fact_of, said)) if link.seq <= self.cap(ledger.scope) else ():
+                    if fact.value and link.certainty in (Certainty.FIRM, Certainty.LIKELY):
+                        for stem in terms(self.ledger(fact.scope).revision_of(fact).text[slice(*fact.value)]):
+                            self._valued.setdefault(stem, {})[fact] = None
+            self._indexed[ledger.scope] = len(ledger.links)
+        stems = terms(text) if self._valued else []
+        return list({fact.id: fact for stem in stems for fact in self._valued.get(stem, ())}.values())
+
+    def joined(self, slots: Iterable[Slot]) -> dict[Slot, list[Assertion]]:
+        """Return these slots with all that links join to them, each with its members."""
+        found: dict[Slot, list[Assertion]] = {}
+        waiting = list(slots)
+        while waiting:
+            if (slot := waiting.pop()) not in found:
+                found[slot] = self.members(slot)
+                bonds = self.bonds_on(assertion.id for assertion in found[slot])
+                waiting += [self.slot_of(said) for bond in bonds if bond.binds for said in (*bond.earlier, *bond.later)]
+        return found
+
     def decisions_on(self, assertions: Iterable[Assertion]) -> list[Decision]:
+        return self._decisions(assertion.id for assertion in assertions)
+
+    def _decisions(self, assertion_ids: Iterable[str]) -> list[Decision]:
         found = {
             (decision.recorded_at, decision.scope, decision.seq): decision
-            for assertion in assertions
+            for assertion_id in assertion_ids
             for ledger in self.ledgers
-            for decision in ledger.decisions.get(assertion.id, ())
+            for decision in ledger.decisions.get(assertion_id, ())
             if decision.seq <= self.cap(ledger.scope)
         }
         return [found[order] for order in sorted(found)]
@@ -128,15 +213,29 @@ class Beliefs:
         return self.ledger(scope).stands(assertion.source, assertion.revision, self.cap(scope))
 
     def fold(self, slot: Slot) -> Folded:
+        """Return a slot's own beliefs. Its conflicts are those of all the slots that fold with it."""
         if slot not in self._folds:
-            members = sorted(self.members(slot), key=lambda assertion: assertion.saying)
-            self._folds[slot] = fold(
-                members,
-                self.decisions_on(members),
+            slots = self.joined([slot])
+            homes = {assertion.id: home for home, members in slots.items() for assertion in members}
+            resolve = self.identity.resolve
+
+            def draft(said: Assertion) -> Belief:
+                return Belief([said], resolve(said.subject, said.at), resolve(said.object, said.at), homes[said.id])
+
+            folded = fold(
+                [sorted(members, key=lambda assertion: assertion.saying) for members in slots.values()],
+                self._decisions(homes),
+                [bond for bond in self.bonds_on(homes) if bond.binds],
                 stands=self._stands,
-                draft=lambda a: Belief([a], slot[0], self.identity.resolve(a.object, a.at)),
+                draft=draft,
                 judge=self.judge,
             )
+            if len(slots) == 1:
+                self._folds[slot] = folded
+            else:
+                self._folds.update({home: replace(folded, beliefs=[]) for home in slots})
+                for belief in folded.beliefs:
+                    self._folds[homes[belief.lead.id]].beliefs.append(belief)
         return self._folds[slot]
 
     def belief_of(self, assertion: Assertion) -> Belief | None:
@@ -147,24 +246,7 @@ class Beliefs:
         return None if assertion is None else self.belief_of(assertion)
 
     def disputes_of(self, belief: Belief) -> Sequence[Dispute]:
-        own = self.fold(self.slot_of(belief.lead)).disputes_of.get(belief, [])
-        if not any(ledger.suspicions for ledger in self.ledgers):
-            return own
-        decisions = self.decisions_on([*belief.assertions, *belief.retired])
-        filed = {d.conflict: d for d in decisions if isinstance(d, Suspicion)}
-        return [*own, *filter(None, (self._suspected(suspicion, decisions) for suspicion in filed.values()))]
-
-    def _suspected(self, suspicion: Suspicion, decisions: Sequence[Decision]) -> Dispute | None:
-        """Return the conflict that a model filed. Its sides may lie in different slots."""
-        verdict = latest_verdicts(decisions).get(suspicion.conflict)
-        if isinstance(verdict, Resolution):
-            return resolved_dispute(verdict, self.find)
-        found = (self.find(side[0]) for side in suspicion.sides)
-        sides = in_order_said(b for b in found if b is not None and b.fate is Status.ACTIVE)
-        if len(sides) < 2 or not sides[0].window.overlaps(sides[1].window):
-            return None
-        status = ConflictStatus.OPEN if verdict or suspicion.firm else ConflictStatus.SUSPECTED
-        return Dispute(suspicion.conflict, status, Cause.MODEL, sides, ((sides[0], sides[1]),))
+        return self.fold(self.slot_of(belief.lead)).disputes_of.get(belief, [])
 
     def entities(self, term: Term) -> list[str]:
         """Return the known entities that a name may mean."""
@@ -222,12 +304,9 @@ class Beliefs:
                 yield from self.fold((entity, predicate, family)).beliefs
 
     def everything(self) -> list[Belief]:
-        slots = dict.fromkeys(
-            self.slot_of(assertion)
-            for ledger in self.ledgers
-            for assertion in ledger.assertions.values()
-            if assertion.seq <= self.cap(ledger.scope)
-        )
+        recorded = (a for ledger in self.ledgers for a in ledger.assertions.values() if a.seq <= self.cap(a.scope))
+        decided = filter(None, (self.assertion(name) for ledger in self.ledgers for name in ledger.decisions))
+        slots = dict.fromkeys(map(self.slot_of, chain(recorded, decided)))
         return [belief for slot in slots for belief in self.fold(slot).beliefs]
 
     def marked(self) -> list[Belief]:

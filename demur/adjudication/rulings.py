@@ -20,6 +20,8 @@ from demur.core.records import (
 from demur.core.statements import Cue, Origin
 from demur.core.validity import Bound
 
+Slots = Sequence[Sequence[Assertion]]
+
 
 @dataclass
 class Rulings:
@@ -47,27 +49,27 @@ def latest_verdicts(decisions: Sequence[Decision]) -> dict[str, Resolution | Reo
     return {d.conflict: d for d in decisions if isinstance(d, Resolution | Reopening)}
 
 
-def read_rulings(assertions: Sequence[Assertion], decisions: Sequence[Decision]) -> Rulings:
-    """Apply decisions, in the order recorded, to assertions, in the order said."""
+def read_rulings(slots: Slots, decisions: Sequence[Decision]) -> Rulings:
+    """Apply decisions, in the order recorded, to the assertions of each slot, in the order said."""
     rulings = Rulings()
     verdicts = latest_verdicts(decisions)
     for decision in decisions:
         match decision:
             case Resolution() if verdicts[decision.conflict] is decision:
-                _resolve(rulings, decision, assertions)
+                _resolve(rulings, decision, slots)
             case Reopening():
                 for side in decision.sides:
-                    for member in _covered(side, assertions, _repeats(decision)):
+                    for member in _covered(side, slots, _repeats(decision)):
                         rulings.reopened.setdefault(member, set()).add(decision.conflict)
             case Retraction():
                 # The person may say it again; an agent's saying so brings nothing back.
-                for member in _covered(decision.sides[0], assertions, lambda a: a.origin is Origin.AGENT):
+                for member in _covered(decision.sides[0], slots, lambda a: a.origin is Origin.AGENT):
                     rulings.void[member] = Status.RETRACTED
                     rulings.confirmed.discard(member)
             case Approval():
                 rulings.confirmed.update(member for side in decision.sides for member in side)
             case Mark():
-                rulings.marks.update(dict.fromkeys(_covered(decision.sides[0], assertions, bool), decision))
+                rulings.marks.update(dict.fromkeys(_covered(decision.sides[0], slots, bool), decision))
             case Closure():
                 for side, outcome in zip(decision.sides, decision.outcomes, strict=True):
                     if isinstance(outcome, Bound):
@@ -81,11 +83,11 @@ def read_rulings(assertions: Sequence[Assertion], decisions: Sequence[Decision])
     return rulings
 
 
-def _resolve(rulings: Rulings, resolution: Resolution, assertions: Sequence[Assertion]) -> None:
+def _resolve(rulings: Rulings, resolution: Resolution, slots: Slots) -> None:
     rulings.resolutions.append(resolution)
     changed = Bound(resolution.changed_at) if resolution.changed_at else None
     for index, side in enumerate(resolution.sides):
-        members = _covered(side, assertions, _repeats(resolution))
+        members = _covered(side, slots, _repeats(resolution))
         if index in resolution.dropped and changed:
             rulings.ends.update(dict.fromkeys(members, changed))
         elif index in resolution.dropped:
@@ -104,7 +106,11 @@ def _repeats(decision: Decision) -> Callable[[Assertion], bool]:
     return lambda assertion: assertion.recorded_at >= decision.recorded_at
 
 
-def _covered(side: Side, assertions: Sequence[Assertion], follows: Callable[[Assertion], bool]) -> list[str]:
+def _covered(side: Side, slots: Slots, follows: Callable[[Assertion], bool]) -> list[str]:
+    return [member for assertions in slots for member in _covered_in(side, assertions, follows)]
+
+
+def _covered_in(side: Side, assertions: Sequence[Assertion], follows: Callable[[Assertion], bool]) -> list[str]:
     """Return the assertions that a decision on `side` binds: those it saw, and their mere repetitions.
 
     A person's announcement of a change or a correction is no repetition, and nor is what follows it.

@@ -1,14 +1,15 @@
-"""The verdicts: one pass over a slot's assertions, in the order said."""
+"""The verdicts: one pass, in the order said, over the assertions of a slot and of the slots linked to it."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from demur.adjudication import intervals
 from demur.adjudication.compare import Judge, Relation, denies, is_repeat, relate
+from demur.adjudication.links import Effect, Links, effect_of
 from demur.adjudication.rulings import Rulings
-from demur.core.beliefs import Belief, Cause, Status
-from demur.core.records import Assertion, BuiltinPolicy
+from demur.core.beliefs import Belief, Bond, Cause, Status
+from demur.core.records import Assertion, Bearing, BuiltinPolicy, Certainty
 from demur.core.scopes import is_private
 from demur.core.statements import Aspect, Cue, Origin
 from demur.core.validity import DAY, Bound, Window, inferred
@@ -50,6 +51,7 @@ class Timeline:
         draft: Callable[[Assertion], Belief],
         rulings: Rulings,
         judge: Judge,
+        bonds: Iterable[Bond],
         corrections: Corrections | None = None,
     ) -> None:
         self._draft = draft
@@ -59,6 +61,8 @@ class Timeline:
         self.corrections = corrections or Corrections()
         self.beliefs: list[Belief] = []
         self.clashes: dict[Pair, Cause] = {}
+        self.suspicions: dict[Pair, Cause] = {}
+        self.links = Links(bonds)
         self.challenges: list[Pair] = []  # the stronger, then the weaker
         self.settled: list[tuple[Belief, Belief, Cause, BuiltinPolicy]] = []  # the loser, then the winner
         self._authority: dict[Belief, Authority] = {}
@@ -86,9 +90,7 @@ class Timeline:
         """Make a belief of one assertion, with the bounds and the cue that decisions and corrections give it."""
         belief, cue = self._draft(said), said.cue
         start, end = intervals.own_bounds(said)
-        original = said
-        while original.id in self.corrections.replaced and not self._correcting:
-            original = self.corrections.replaced[original.id]
+        for original in self._originals(said):
             cue = Cue.CHANGE if original.cue is Cue.CHANGE else Cue.NONE
             if said.valid_from is None and start is not None:
                 start = intervals.own_bounds(original)[0]
@@ -100,13 +102,21 @@ class Timeline:
         self._authority[belief] = self._authority_of(said)
         return belief, cue
 
-    def _near(self, window: Window) -> list[Belief]:
-        """Return the standing beliefs that overlap a window, without scanning those that ended long before."""
+    def _originals(self, said: Assertion) -> list[Assertion]:
+        """Return what a correction stands in for, and what that had corrected in its turn."""
+        found = [said]
+        while found[-1].id in self.corrections.replaced and not self._correcting:
+            found.append(self.corrections.replaced[found[-1].id])
+        return found[1:]
+
+    def _near(self, like: Belief, window: Window) -> list[Belief]:
+        """Return a slot's standing beliefs that overlap a window, without scanning those that ended long before."""
         pool = self.beliefs if window.start <= self._archive_end else self._current
         found = [
             belief
             for belief in pool
-            if (belief.window.overlaps(window) or belief.window == window)
+            if belief.slot == like.slot
+            and (belief.window.overlaps(window) or belief.window == window)
             and belief.fate is Status.ACTIVE
             and belief.lead.aspect is not Aspect.PAST
         ]
@@ -120,7 +130,7 @@ class Timeline:
         if withdrawn := self._withdrawn.pop((said.scope, said.source, said.revision), None):
             self.corrections.replaced[said.id] = withdrawn
         new, cue = self._open(said)
-        near = self._near(new.window)
+        near = self._near(new, new.window)
         twin = next((old for old in near if self._repeats(old, new)), None)
         relations = {old: relate(old, new, said, self._judge) for old in near if twin is None}
         twin = twin or next((old for old, relation in relations.items() if relation is Relation.SAME), None)
@@ -131,16 +141,85 @@ class Timeline:
                 self._current.append(new)
         elif not self._absorb(twin, new, cue):
             return
-        holder = twin or new
-        for old in self._near(holder.window) if twin else near:
+        holder = self.links.holders[said.id] = twin or new
+        linked = self._follow_links(holder, said, cue, authority, relations)
+        for old in self._near(holder, holder.window) if twin else near:
             pair = frozenset((old, holder))
-            if old is holder or (pair in self._met and cue is Cue.NONE) or not old.window.overlaps(holder.window):
+            if (
+                old is holder
+                or old in linked
+                or (pair in self._met and cue is Cue.NONE)
+                or not old.window.overlaps(holder.window)
+            ):
                 continue
             self._met.add(pair)
             relation = relations.get(old) or relate(old, holder, said, self._judge)
             if relation in (Relation.OPPOSITE, Relation.RIVAL):
                 cause = Cause.POLARITY if relation is Relation.OPPOSITE else Cause.VALUES
                 self._adjudicate(old, holder, said, cue, authority, cause)
+
+    def _follow_links(
+        self, new: Belief, said: Assertion, cue: Cue, authority: Authority, relations: Mapping[Belief, Relation]
+    ) -> set[Belief]:
+        """Act on the links that lead to an assertion. Return the beliefs that they have dealt with."""
+        links, done = self.links, set[Belief]()
+        found = links.into([said, *self._originals(said)])
+        restated = [(bond, old) for bond, old in found if bond.link.bearing is Bearing.RESTATES and old is not new]
+        for bond, old in restated:
+            if bond.certainty is Certainty.FIRM and old.window.end > said.at.timestamp() and not old.updated_by:
+                links.followed[bond.link.id] = bond
+                self._take_part(old, new)
+        overtakers = {links.holders.get(later.id) for _, old in restated for later in old.updated_by}
+        for bond, first in found:
+            for old in links.kin(first) if bond.link.bearing is not Bearing.RESTATES else ():
+                holds = old.fate is Status.ACTIVE and old.window.end > said.at.timestamp()
+                if not holds or old in done or old is new or (old in links.kin(new) and old is not first):
+                    continue
+                effect = effect_of(bond, old, said, goes_back=old in overtakers)
+                if _slot_knows_better(bond, old, said, cue, relations.get(old)):
+                    continue
+                done.add(old)
+                if self._act(effect, old, new, said, authority):
+                    links.followed[bond.link.id] = bond
+        return done
+
+    def _take_part(self, old: Belief, new: Belief) -> None:
+        """Other words for a disputed fact are disputed with it."""
+        for pairs in (self.clashes, self.suspicions):
+            rivals = [other for pair in pairs if old in pair and new not in pair for other in pair if other is not old]
+            pairs.update({(rival, new): Cause.MODEL for rival in rivals if rival.slot != new.slot})
+        self.links.join(old, new)
+
+    def _act(self, effect: Effect, old: Belief, new: Belief, said: Assertion, authority: Authority) -> bool:
+        """Carry out what follows from a link, as far as authority and decisions allow. Return whether any did."""
+        standing, is_firm = self._authority[old], effect not in (Effect.OUTDATES, Effect.SUSPECTS)
+        cause = Cause.VALUES if old.slot == new.slot and said.single else Cause.MODEL
+        if self._rulings.keeps_both(old.lead, said) or (standing.outranks(authority) and not is_firm):
+            return False
+        if standing.outranks(authority):
+            self.challenges.append((old, new))
+        elif effect is Effect.CLASHES and authority.outranks(standing):
+            self.challenges.append((new, old))
+        elif effect in (Effect.CLASHES, Effect.SUSPECTS):
+            reopened = self._rulings.is_reopened(old.lead, said)
+            if is_firm and not reopened and BuiltinPolicy.NEWEST in said.policies and not self._is_confirmed(old):
+                old.fate, old.closed_by = Status.SUPERSEDED, said
+                self.settled.append((old, new, cause, BuiltinPolicy.NEWEST))
+            elif (new, old) not in self.clashes:
+                (self.clashes if is_firm or reopened else self.suspicions)[old, new] = cause
+        else:
+            if effect is Effect.CORRECTS and self._correcting:
+                self._take_back(old, said)
+                self.corrections.replaced[said.id] = old.lead
+            elif is_firm:
+                stated = new.start and new.start.stated and new.start.at > old.assertions[-1].at
+                self._end(old, new.start if new.start and stated else inferred(said.at), said)
+            old.updated_by.append(said)
+            new.updated_by.clear()  # an old value may come back
+        return True
+
+    def _is_confirmed(self, belief: Belief) -> bool:
+        return belief.lead.id in self._rulings.confirmed
 
     def _repeats(self, old: Belief, new: Belief) -> bool:
         a, b = old.lead, new.lead
@@ -224,8 +303,8 @@ class Timeline:
     def _withdraw(self, said: Assertion) -> None:
         if not self._correcting:
             return
-        authority = self._authority_of(said)
-        for old in self.beliefs:
+        authority, slot = self._authority_of(said), self._draft(said).slot
+        for old in (belief for belief in self.beliefs if belief.slot == slot):
             if said.targets:
                 aimed = any(assertion.id in said.targets for assertion in old.assertions)
             else:
@@ -240,7 +319,7 @@ class Timeline:
         new = self._draft(said)
         authority = self._authority[new] = self._authority_of(said)
         if said.cue is Cue.CHANGE:
-            for old in self._near(Window.instant(said.at)):
+            for old in self._near(new, Window.instant(said.at)):
                 if is_repeat(old, new) and not self._authority[old].outranks(authority):
                     intervals.close(old, inferred(said.at), said)
         twin = next((b for b in self.beliefs if b.lead.aspect is Aspect.PAST and is_repeat(b, new)), None)
@@ -315,9 +394,18 @@ class Timeline:
                 if new.start is None or new.window.start <= old.window.start:
                     intervals.place(new, new.start if said.aspect is Aspect.STATE else inferred(said.at), new.end)
                 return BuiltinPolicy.SELF_UPDATE
-        if BuiltinPolicy.NEWEST in said.policies and (ends or old.lead.id not in self._rulings.confirmed):
+        if BuiltinPolicy.NEWEST in said.policies and (ends or not self._is_confirmed(old)):
             return BuiltinPolicy.NEWEST
         return None
+
+
+def _slot_knows_better(bond: Bond, old: Belief, said: Assertion, cue: Cue, relation: Relation | None) -> bool:
+    """Where one slot holds both sides, a link may only supply what the extractor did not see."""
+    if relation in (Relation.RIVAL, Relation.OPPOSITE):
+        fixed = bond.link.bearing is Bearing.CLASHES and relation is Relation.RIVAL
+        tells = bond.announced or bond.link.bearing is Bearing.CORRECTS or fixed
+        return not (bond.certainty is Certainty.FIRM and cue is Cue.NONE and tells)
+    return relation is not None and said.single and said.negated == old.lead.negated and not bond.announced
 
 
 def _a_day_apart(earlier: Assertion, later: Assertion) -> bool:

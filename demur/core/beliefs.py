@@ -8,9 +8,12 @@ from enum import StrEnum
 from typing import Protocol
 
 from demur.core.ledger import Ledger
-from demur.core.records import Assertion, Mark
+from demur.core.records import Assertion, Certainty, Fact, Link, Mark
 from demur.core.statements import Term
 from demur.core.validity import Bound, Window
+
+# Subject, predicate and family of values. The family is None where values of any family can meet.
+Slot = tuple[str, str, str | None]
 
 
 class Status(StrEnum):
@@ -50,11 +53,14 @@ class Belief:
     assertions: list[Assertion]  # in the order said
     subject: str  # the entities' keys, as the reader joins them
     object: str
+    slot: Slot | None = None
     start: Bound | None = None
     end: Bound | None = None
     window: Window = field(default_factory=Window)
     fate: Status = Status.ACTIVE  # the part of the status that holds at any valid time
     closed_by: Assertion | None = None  # what ended, corrected or overruled it
+    # What a link says came in its place. It is outdated if that did not also close it.
+    updated_by: list[Assertion] = field(default_factory=list)
     retired: list[Assertion] = field(default_factory=list)  # said the same, in text since edited or removed
     confirmed: bool = False
     orphaned: bool = False  # it stays only because a person confirmed it
@@ -72,6 +78,22 @@ class Belief:
     def bound(self, start: Bound | None, end: Bound | None) -> None:
         self.start, self.end = start, end
         self.window = Window(start.at.timestamp() if start else -math.inf, end.at.timestamp() if end else math.inf)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Bond:
+    """A link as one reader sees it: with both its sides in view, and as people's reviews have left it."""
+
+    link: Link
+    certainty: Certainty
+    announced: bool
+    earlier: tuple[Assertion, ...]
+    later: tuple[Assertion, ...]
+
+    @property
+    def binds(self) -> bool:
+        """Whether its sides fold together."""
+        return self.certainty in (Certainty.FIRM, Certainty.LIKELY)
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +140,14 @@ class Outlook(Protocol):
     def belief_of(self, assertion: Assertion) -> Belief | None: ...
 
     def disputes_of(self, belief: Belief) -> Sequence[Dispute]: ...
+
+    def assertion(self, assertion_id: str) -> Assertion | None: ...
+
+    def bonds_on(self, assertion_ids: Iterable[str]) -> list[Bond]: ...
+
+    def fact_of(self, assertion: Assertion) -> Fact | None: ...
+
+    def linked_by_value(self, text: str) -> list[Fact]: ...
 
     def entities(self, term: Term) -> list[str]: ...
 

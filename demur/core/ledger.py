@@ -10,19 +10,24 @@ from demur.core.keys.text import normal
 from demur.core.keys.values import analyse, initials
 from demur.core.records import (
     Assertion,
+    Certainty,
     Consolidation,
     Decision,
     Entailment,
     Equivalence,
     Extraction,
+    Fact,
     Judgement,
     Lift,
+    Link,
+    Linking,
     Merge,
+    Overtaking,
     Record,
     Revision,
-    Suspicion,
     Tombstone,
 )
+from demur.core.remarks import remark
 from demur.core.statements import Term, TermKind, Voice
 
 ALIAS = "also_called"
@@ -59,7 +64,11 @@ class Ledger:
         self.long_forms: dict[str, dict[str, list[Assertion]]] = {}
         self.unions: list[Merge | Assertion] = []
         self.decisions: dict[str, list[Decision]] = {}
-        self.suspicions: list[Suspicion] = []
+        self.facts: dict[str, Fact] = {}  # by their own ids, and by those of their claims
+        self.links: list[Link] = []
+        self.unjudged: dict[str, Link] = {}
+        self.linked: set[tuple[str, int]] = set()  # the revisions that have been split into facts
+        self.overtaken: dict[str, int] = {}  # how far each wider scope has been held against this one
         self.judgements: dict[str, Entailment] = {}
         self.last_turn: dict[tuple[str, str | None], str] = {}  # by session, and by session and author
         self.speakers: dict[str, int] = {}  # the people who have spoken, each with the seq of their first turn
@@ -70,6 +79,8 @@ class Ledger:
         self.barred: dict[str, set[str]] = {}  # their hashes, each with the tombstones that hold it
         self.consolidated = 0
         self._said: dict[tuple[str, int], list[Assertion]] = {}
+        self._facts: dict[tuple[str, int], list[Fact]] = {}
+        self._remarks: dict[str, Assertion] = {}
         self._retired: dict[tuple[str, int], int] = {}
         self._extracted: dict[tuple[str, int], int] = {}
         for record in records:
@@ -88,6 +99,13 @@ class Ledger:
             case Extraction():
                 self._extracted[record.source, record.revision] = record.seq
                 self.pending.pop((record.source, record.revision), None)
+            case Fact():
+                self.facts.update(dict.fromkeys((record.id, *record.claims), record))
+                self._facts.setdefault((record.source, record.revision), []).append(record)
+            case Linking():
+                self.linked.add((record.source, record.revision))
+            case Overtaking():
+                self.overtaken[record.wider] = record.upto
             case Judgement():
                 self.judgements.setdefault(record.pair, record.outcome)
             case Merge():
@@ -139,8 +157,11 @@ class Ledger:
         for side in decision.sides:
             for assertion_id in side:
                 self.decisions.setdefault(assertion_id, []).append(decision)
-        if isinstance(decision, Suspicion):
-            self.suspicions.append(decision)
+        if isinstance(decision, Link):
+            self.links.append(decision)
+            self.unjudged.pop(decision.id, None)
+            if decision.certainty is Certainty.UNJUDGED:
+                self.unjudged[decision.id] = decision
         if isinstance(decision, Equivalence):
             for side in decision.sides:
                 if found := self.assertions.get(side[0]):
@@ -168,8 +189,23 @@ class Ledger:
             for revision in self.sources.get(source, ())
         )
 
-    def revision_of(self, assertion: Assertion) -> Revision:
-        return self.sources[assertion.source][assertion.revision - 1]
+    def revision_of(self, said: Assertion | Fact) -> Revision:
+        return self.sources[said.source][said.revision - 1]
+
+    def facts_in(self, revision: Revision, cap: float = math.inf) -> list[Fact]:
+        return [fact for fact in self._facts.get((revision.source, revision.number), ()) if fact.seq <= cap]
+
+    def assertion(self, assertion_id: str) -> Assertion | None:
+        """Return a recorded assertion, or the remark that stands for a fact without claims."""
+        if found := self.assertions.get(assertion_id) or self._remarks.get(assertion_id):
+            return found
+        fact = self.facts.get(assertion_id)
+        if fact is None or fact.side != (assertion_id,) or fact.claims:
+            return None
+        return self._remarks.setdefault(assertion_id, remark(fact, self.revision_of(fact)))
+
+    def remarks_in(self, revision: Revision, cap: float = math.inf) -> list[Assertion]:
+        return [found for fact in self.facts_in(revision, cap) if (found := self.assertion(fact.id))]
 
     def said_in(self, revision: Revision, cap: float = math.inf) -> list[Assertion]:
         return [a for a in self._said.get((revision.source, revision.number), ()) if a.seq <= cap]
@@ -187,4 +223,4 @@ class Ledger:
         """Yield the assertions whose evidence this revision took away."""
         for old in self.sources[revision.source][: revision.number - 1]:
             if self._retired.get((old.source, old.number)) == revision.seq:
-                yield from self.said_in(old)
+                yield from (*self.said_in(old), *self.remarks_in(old))

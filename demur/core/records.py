@@ -20,6 +20,24 @@ class BuiltinPolicy(StrEnum):
     NEWEST = "newest"
 
 
+class Bearing(StrEnum):
+    """How a later fact bears on an earlier one."""
+
+    RESTATES = "restates"
+    REPLACES = "replaces"
+    CORRECTS = "corrects"
+    CLASHES = "clashes"
+
+
+class Certainty(StrEnum):
+    FIRM = "firm"
+    LIKELY = "likely"
+    NEAR = "near"  # the later fact could be an update, and no more than that
+    UNJUDGED = "unjudged"  # the linker failed, and the pair awaits another try
+    CLEARED = "cleared"  # at that try, it found both facts true
+    DISMISSED = "dismissed"  # never recorded: a Review makes a link so
+
+
 class Entailment(StrEnum):
     SAME = "same"
     REFINES = "refines"
@@ -91,6 +109,41 @@ class Extraction(Entry):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Fact(Entry):
+    """The smallest stretch of a revision that says one thing, whether or not it gave a claim."""
+
+    id: str
+    source: str
+    revision: int
+    span: tuple[int, int]
+    value: tuple[int, int] | None = None  # the words that would answer a question about it
+    claims: tuple[str, ...] = ()  # the assertions that say it
+    policies: tuple[BuiltinPolicy, ...] = ()
+
+    @property
+    def side(self) -> Side:
+        """What stands for it in the fold: its claims or, if it has none, a remark that quotes it."""
+        return self.claims or (self.id,)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Linking(Entry):
+    """A revision has been split into facts by the model `by`; they and their links come with this entry."""
+
+    source: str
+    revision: int
+    by: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Overtaking(Entry):
+    """The facts of a wider scope, up to its `upto`, have been held against the older ones of this scope."""
+
+    wider: str
+    upto: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Judgement(Entry):
     """What a model made of two statements, which are known here by a keyed hash."""
 
@@ -142,11 +195,22 @@ class Reopening(Decision):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Suspicion(Decision):
-    """A model finds that two claims cannot both be true. If their words are opposed as well, it is `firm`."""
+class Link(Decision):
+    """What the linker `by` made of two facts, the earlier first. A later link with its id takes its place."""
 
-    conflict: str
-    firm: bool = False
+    id: str
+    bearing: Bearing
+    certainty: Certainty
+    score: float = 0.0
+    announced: bool = False  # the later words show that something changed
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Review(Decision):
+    """A person confirmed a link, or dismissed it."""
+
+    link: str
+    confirmed: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -209,7 +273,11 @@ RECORD_KINDS: dict[str, type[Record]] = {
         Merge,
         Resolution,
         Reopening,
-        Suspicion,
+        Fact,
+        Linking,
+        Overtaking,
+        Link,
+        Review,
         Equivalence,
         Retraction,
         Approval,

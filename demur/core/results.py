@@ -190,6 +190,7 @@ class Hit(Result):
     speaker: str
     claim: Claim | None = None
     labels: list[str] = []
+    updated_by: list[str] = []  # the later sources that a link says have taken its place
     path: list[str] = []  # the claims that lead from the question to a multi-hop hit, this one last
 
 

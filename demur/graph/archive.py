@@ -14,8 +14,8 @@ from pydantic import TypeAdapter
 from demur.core.change import AuditRow, Change, Position
 from demur.core.errors import InvalidInputError, StoreError
 from demur.graph import rows
-from demur.graph.schema import FORMAT_VERSION
-from demur.graph.store import Header, check_format
+from demur.graph.migrations import FORMAT_VERSION, check_format
+from demur.graph.store import Header
 
 
 def _lines(header: Header, changes: Iterable[Change]) -> Iterator[dict[str, Any]]:
@@ -80,15 +80,18 @@ def read_header(path: Path) -> Header:
 def read_changes(path: Path) -> Iterator[Change]:
     """Yield each scope, then the audit rows. A damaged file raises before the last of them."""
     scope: Change | None = None
+    version = FORMAT_VERSION
     audit, adapter, checksum = Change(""), TypeAdapter(AuditRow), 0
     for number, data in _numbered(path):
         finished = None
         with _understood(f"Line {number} of {path} is damaged."):
             line = json.loads(data)
-            if line["type"] == "scope":
+            if line["type"] == "demur":
+                version = int(line["format"])
+            elif line["type"] == "scope":
                 finished, scope = scope, Change(line["scope"], position=Position(line["head"]))
             elif line["type"] == "record" and scope is not None:
-                scope.records.append(record := rows.record_from(line["kind"], json.dumps(line["body"])))
+                scope.records.append(record := rows.record_from(line["kind"], json.dumps(line["body"]), version))
                 if line["embedding"]:
                     scope.vectors[record.seq] = rows.decode_vectors(line["embedding"]).astype("float32")
             elif line["type"] == "audit":

@@ -18,8 +18,8 @@ from demur.core.errors import InvalidInputError, OutdatedError, StoreError
 from demur.core.records import Record, Revision
 from demur.graph import postgres_schema as sql
 from demur.graph import rows
-from demur.graph.schema import FORMAT_VERSION
-from demur.graph.store import Header, Store, check_format
+from demur.graph.migrations import FORMAT_VERSION, check_format
+from demur.graph.store import Header, Store
 
 # Unless the URL says otherwise, a server that has gone is noticed within half a minute.
 _CONNECTION_DEFAULTS = {
@@ -29,6 +29,7 @@ _CONNECTION_DEFAULTS = {
     "keepalives_count": "4",
     "fallback_application_name": "demur",
 }
+_FENCE = "upgrade demur:"
 _LOCK_SPACE = zlib.crc32(b"demur") >> 1
 
 Connection = psycopg.Connection[tuple[Any, ...]]
@@ -41,6 +42,11 @@ def _escaped(name: str) -> str:
 
 def _unescaped(stored: str) -> str:
     return str(json.loads(f'"{stored}"'))
+
+
+def _fenced(embedder: str) -> str:
+    """A worker of format 1 reads the format only when it opens, but stops as soon as the embedder's name changes."""
+    return _FENCE + embedder
 
 
 def _checksum(body: str, embedding: bytes | None) -> int:
@@ -83,12 +89,12 @@ class PostgresStore(Store):
                         connection.execute(sql.DEFINITIONS)
                     connection.execute(
                         "INSERT INTO demur_tenants VALUES (%s, %s, %s, %s) ON CONFLICT DO NOTHING",
-                        [self._tenant, FORMAT_VERSION, new.embedder, new.secret],
+                        [self._tenant, FORMAT_VERSION, _fenced(new.embedder), new.secret],
                     )
                 found = connection.execute(read, [self._tenant]).fetchall()
         [(version, model, secret)] = found
         check_format(version, self._name)
-        self.header = Header(model, secret)
+        self.header, self.format = Header(model.removeprefix(_FENCE), secret), version
 
     @contextmanager
     def _talking(self) -> Iterator[Connection]:
@@ -109,9 +115,11 @@ class PostgresStore(Store):
         statement = sql.POSITIONS.format(within="" if scopes is None else "AND s.scope = ANY(%(scopes)s)")
         names = [_escaped(scope) for scope in scopes or ()]
         found = connection.execute(statement, {"tenant": self._tenant, "scopes": names}).fetchall()
-        if not found or Header(*found[0][:2]) != self.header:
+        if not found or Header(found[0][1].removeprefix(_FENCE), found[0][2]) != self.header:
             self._fault = f"{self._name} has been re-embedded, imported into or dropped. Open it again."
             self.check()
+        self.format = found[0][0]
+        check_format(self.format, self._name)
         return {_unescaped(scope): Position(head, epoch) for *_, scope, head, epoch in found if scope is not None}
 
     def look(self, scopes: Sequence[str] | None) -> list[str]:
@@ -143,7 +151,10 @@ class PostgresStore(Store):
 
     def load(self, scope: str, after: int = 0) -> list[Record]:
         try:
-            return [rows.record_from(kind, body) for kind, body in self._records("r.kind, r.body", scope, after)]
+            return [
+                rows.record_from(kind, body, self.format)
+                for kind, body in self._records("r.kind, r.body", scope, after)
+            ]
         except (ValueError, KeyError) as error:
             raise rows.unreadable(scope) from error
 
@@ -245,10 +256,10 @@ class PostgresStore(Store):
                     moved[change.scope] = change.position
                 self._insert(connection, change)
             connection.execute(
-                "UPDATE demur_tenants SET embedder = %s, secret = %s WHERE tenant = %s",
-                [header.embedder, header.secret, self._tenant],
+                "UPDATE demur_tenants SET format = %s, embedder = %s, secret = %s WHERE tenant = %s",
+                [FORMAT_VERSION, _fenced(header.embedder), header.secret, self._tenant],
             )
-        self.header, self.positions = header, moved
+        self.header, self.positions, self.format = header, moved, FORMAT_VERSION
 
     def compact(self) -> None:
         """This rewrites the table for every tenant, and they all wait for it."""

@@ -24,7 +24,7 @@ CREATE INDEX IF NOT EXISTS demur_audit_actor ON demur_audit (tenant, actor);
 
 # The tenant's row comes too, even where it has no scopes, to show that it is still the store that was opened.
 POSITIONS = """
-SELECT t.embedder, t.secret, s.scope, s.head, s.epoch FROM demur_tenants t
+SELECT t.format, t.embedder, t.secret, s.scope, s.head, s.epoch FROM demur_tenants t
 LEFT JOIN demur_scopes s ON s.tenant = t.tenant {within} WHERE t.tenant = %(tenant)s
 """
 

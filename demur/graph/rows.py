@@ -16,6 +16,7 @@ from demur.core.change import AuditRow, Edge, Row, Vectors
 from demur.core.errors import StoreError
 from demur.core.keys.ids import make_id, revision_id
 from demur.core.records import RECORD_KINDS, Record, Revision
+from demur.graph.migrations import upgraded
 from demur.graph.schema import NODES
 
 # Columns of Revision that hold a field as it is.
@@ -112,7 +113,8 @@ def revision_from(values: Sequence[Any]) -> Revision:
     return Revision(recorded_at=aware(recorded_at), at=at, **dict(zip(_PLAIN.values(), plain, strict=True)))
 
 
-def record_from(kind: str, body: str) -> Record:
+def record_from(kind: str, body: str, version: int) -> Record:
+    kind, body = upgraded(kind, body, version)
     return _adapter(kind).validate_json(body)
 
 

@@ -1,7 +1,5 @@
 """The tables. Their names and properties are documented in docs/schema.md and are part of the contract."""
 
-FORMAT_VERSION = 1
-
 
 def _columns(text: str) -> dict[str, str]:
     """Read "id, seq INT64" as column types; the default is STRING."""

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from demur.core.change import AuditRow, Change, Picture, Position
 from demur.core.errors import StoreError
 from demur.core.records import Record
-from demur.graph.schema import FORMAT_VERSION
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,15 +19,9 @@ class Header:
     secret: bytes = field(default_factory=lambda: secrets.token_bytes(32), repr=False)  # keys fingerprints
 
 
-def check_format(version: int, where: object) -> None:
-    if version > FORMAT_VERSION:
-        raise StoreError(
-            f"{where} has store format {version}, and this demur reads up to {FORMAT_VERSION}. Upgrade demur."
-        )
-
-
 class Store(ABC):
     header: Header
+    format: int  # what it is stored in, which may be older than the current format
     positions: dict[str, Position]  # of the scopes that hold anything, as last seen
     engine: str | None = None  # the embedded engine that this process has loaded for it
 

@@ -1,15 +1,18 @@
 """Text to unit vectors."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from demur.core.change import Vectors
-from demur.models.loading import cached_or_fetched, hub_file, once
+from demur.models.loading import cached_or_fetched, hub_file, once, without_weight_progress
+from demur.models.onnx import open_session
 
 DEFAULT_EMBEDDER = "onnx/all-MiniLM-L6-v2"
 
 _ONNX_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+_ONNX_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _MAX_TOKENS = 256
 _BATCH = 16
 _UNRELATED = (
@@ -29,34 +32,40 @@ def embed(model: str, texts: Sequence[str]) -> Vectors:
     return encode(texts).astype(np.float16).astype(np.float32)
 
 
-@once
-def width(model: str) -> int:
-    return len(embed(model, _UNRELATED[:1])[0])
+@dataclass(frozen=True)
+class Embedder:
+    """A store's embedding model, by its name and the function that runs it."""
+
+    name: str
+    run: Callable[[str, Sequence[str]], Vectors]
+
+    def __call__(self, texts: Sequence[str]) -> Vectors:
+        return self.run(self.name, texts)
+
+    @property
+    def width(self) -> int:
+        return _measured(self)[0]
+
+    @property
+    def baseline(self) -> float:
+        """The similarity between unrelated texts, so that one threshold of relevance fits all models."""
+        return 0.0 if self.name == DEFAULT_EMBEDDER else _measured(self)[1]
 
 
 @once
-def baseline(model: str) -> float:
-    """Return the model's similarity between unrelated texts, so that one relevance threshold fits all models."""
-    if model == DEFAULT_EMBEDDER:
-        return 0.0
-    vectors = embed(model, _UNRELATED)
-    return max(0.0, float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean()))
+def _measured(embedder: Embedder) -> tuple[int, float]:
+    vectors = embedder(_UNRELATED)
+    return vectors.shape[1], max(0.0, float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean()))
 
 
 @once
 def _onnx_encoder() -> Encoder:
-    import onnxruntime
     from tokenizers import Tokenizer
 
-    onnxruntime.disable_telemetry_events()
-    tokenizer = Tokenizer.from_file(hub_file(_ONNX_REPOSITORY, "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(hub_file(_ONNX_REPOSITORY, "tokenizer.json", _ONNX_REVISION))
     tokenizer.no_padding()
     tokenizer.enable_truncation(_MAX_TOKENS)
-    options = onnxruntime.SessionOptions()
-    # Idle threads that spin would slow the parser and the vector scan, which run next.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    model = hub_file(_ONNX_REPOSITORY, "onnx/model_quantized.onnx")
-    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    session = open_session(hub_file(_ONNX_REPOSITORY, "onnx/model_quantized.onnx", _ONNX_REVISION))
 
     def encode(texts: Sequence[str]) -> Vectors:
         tokens = [tokenizer.encode(text).ids for text in texts]
@@ -81,7 +90,8 @@ def _onnx_encoder() -> Encoder:
 def _sentence_transformer(name: str) -> Encoder:
     from sentence_transformers import SentenceTransformer
 
-    model = cached_or_fetched(name, lambda local: SentenceTransformer(name, local_files_only=local))
+    with without_weight_progress():
+        model = cached_or_fetched(name, lambda local: SentenceTransformer(name, local_files_only=local))
 
     def encode(texts: Sequence[str]) -> Vectors:
         found = model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)

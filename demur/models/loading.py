@@ -1,9 +1,14 @@
 """Loading a model once per process, and fetching files from Hugging Face."""
 
+import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, wraps
+from pathlib import Path
 from typing import ParamSpec, TypeVar
+
+from platformdirs import user_cache_path
 
 from demur.core.errors import ModelError
 
@@ -44,9 +49,28 @@ def cached_or_fetched(name: str, load: Callable[[bool], T]) -> T:
             ) from error
 
 
-def hub_file(repository: str, filename: str) -> str:
+def hub_file(repository: str, filename: str, revision: str) -> str:
     from huggingface_hub import hf_hub_download
 
-    return cached_or_fetched(
-        repository, lambda local: str(hf_hub_download(repository, filename, local_files_only=local))
-    )
+    def fetch(local: bool) -> str:
+        return str(hf_hub_download(repository, filename, revision=revision, local_files_only=local))
+
+    return cached_or_fetched(repository, fetch)
+
+
+def cache_folder() -> Path:
+    """Return where demur keeps the models that do not come ready from Hugging Face."""
+    return Path(os.environ.get("DEMUR_CACHE") or user_cache_path("demur"))
+
+
+@contextmanager
+def without_weight_progress() -> Iterator[None]:
+    from transformers.utils import logging
+
+    shown = logging.is_progress_bar_enabled()
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call,unused-ignore]
+    try:
+        yield
+    finally:
+        if shown:
+            logging.enable_progress_bar()  # type: ignore[no-untyped-call,unused-ignore]

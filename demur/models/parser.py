@@ -2,20 +2,20 @@
 
 import importlib.util
 import json
-import os
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from demur.core.errors import ModelError
-from demur.models.loading import once
+from demur.models.loading import cache_folder, once
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -23,12 +23,36 @@ if TYPE_CHECKING:
 PIPELINE = "en_core_web_sm"
 _VERSION = "3.8"
 _FETCH_SECONDS = 600
+_SPACY_WITH_TORCH = ("spacy_transformers", "spacy_curated_transformers", "spacy_experimental", "spacy_llm")
+
+
+@contextmanager
+def _without_torch() -> Iterator[None]:
+    """spaCy imports torch wherever it is installed, which takes seconds and 200 MB, though this pipeline needs none.
+
+    Only this thread is refused, and not if anything of spaCy's that does need torch is installed.
+    """
+    thread = threading.get_ident()
+
+    class Refuser:
+        def find_spec(self, name: str, *_: object, **__: object) -> None:
+            if name == "torch" and threading.get_ident() == thread:
+                raise ModuleNotFoundError(name)
+
+    refusers = [] if any(map(importlib.util.find_spec, _SPACY_WITH_TORCH)) else [Refuser()]
+    sys.meta_path[:0] = refusers
+    try:
+        yield
+    finally:
+        for refuser in refusers:
+            sys.meta_path.remove(refuser)
 
 
 @once
 def load_parser() -> "Language":
-    import spacy
-    from spacy.util import compile_infix_regex
+    with _without_torch():
+        import spacy
+        from spacy.util import compile_infix_regex
 
     source = PIPELINE if importlib.util.find_spec(PIPELINE) else pipeline_folder()
     # Its entity labels are unreliable on chat, and leaving them out saves a third of the time.
@@ -41,7 +65,7 @@ def load_parser() -> "Language":
 
 def pipeline_folder() -> Path:
     """Return the pipeline's folder in the user's cache, fetching it if need be."""
-    cache = Path(os.environ.get("DEMUR_CACHE") or user_cache_path("demur"))
+    cache = cache_folder()
     folder = cache / f"{PIPELINE}-{_VERSION}"
     if not folder.is_dir():
         try:

@@ -1,4 +1,7 @@
-"""The one place that decides what may be shown. Every read path asks it, and it gives its reasons."""
+"""The one place that decides what may be shown. Every read path asks it, and it gives its reasons.
+
+`cutting` applies its verdicts to the words of a passage.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,16 +9,12 @@ from datetime import datetime
 from enum import StrEnum
 
 from demur.core.beliefs import Belief, ConflictStatus, Dispute, Outlook, Status
-from demur.core.keys.text import Span, mentions, name_candidates, sentences
-from demur.core.records import Assertion, Revision
+from demur.core.records import Assertion
 from demur.core.results import Refusal
-from demur.core.statements import Aspect, Origin, Term, Voice
+from demur.core.statements import Aspect
 from demur.core.validity import Window
 
 MIN_CONFIDENCE = 0.5
-
-# An entity that is mentioned more often than this is a topic, not a value that an assistant echoes.
-_ECHO_DEGREE = 50
 
 
 class Mode(StrEnum):
@@ -64,6 +63,11 @@ class Verdict:
     reasons: list[Refusal]  # all that strict recall would hold against it
     refusals: list[Refusal]  # those that this mode does not tolerate
     disputes: Sequence[Dispute] = ()
+    outdated: bool = False  # something has likely taken its place; it may be shown, but only with that
+
+    @property
+    def is_clear(self) -> bool:
+        return not (self.reasons or self.outdated or self.disputes)
 
     @property
     def status(self) -> Status:
@@ -74,7 +78,8 @@ def weigh(belief: Belief, outlook: Outlook, vantage: Vantage) -> Verdict:
     """Decide on a claim."""
     disputes = outlook.disputes_of(belief)
     reasons = list(dict.fromkeys(_reasons(belief, disputes, vantage)))
-    return Verdict(reasons, vantage.blocking(reasons), disputes)
+    overtaken = any(later.at.timestamp() < vantage.window.end for later in belief.updated_by)
+    return Verdict(reasons, vantage.blocking(reasons), disputes, overtaken and belief.closed_by is None)
 
 
 def _reasons(belief: Belief, disputes: Sequence[Dispute], vantage: Vantage) -> Iterator[Refusal]:
@@ -98,70 +103,8 @@ def _reasons(belief: Belief, disputes: Sequence[Dispute], vantage: Vantage) -> I
         yield Refusal.NOT_FOR_REASONING
 
 
-def weigh_passage(revision: Revision, span: Span, outlook: Outlook, vantage: Vantage) -> tuple[str, Verdict]:
-    """Decide on a stretch of a turn. Return what is left of it once refused sentences are cut."""
-    ledger, cap = outlook.ledger(revision.scope), outlook.cap(revision.scope)
-    whole = [
-        reason
-        for reason, applies in (
-            (Refusal.NO_EVIDENCE, not ledger.stands(revision.source, revision.number, cap)),
-            (Refusal.UNTRUSTED, revision.origin is Origin.UNTRUSTED),
-            (Refusal.NOT_EXTRACTED, not ledger.is_extracted(revision, cap)),
-        )
-        if applies
-    ]
-    if refusals := vantage.blocking(whole):
-        return "", Verdict(whole, refusals)
-    text = revision.text[span[0] : span[1]]
-    taints = [*_taints(revision, outlook, vantage, own=True), *_echoed(revision, text, outlook, vantage)]
-    if not taints:
-        return text.strip(), Verdict(whole, [])
-    kept, reasons = [], list(whole)
-    for start, end in sentences(text):
-        held = [
-            reason
-            for assertion, why in taints
-            if _names(text[start:end], assertion, revision, (span[0] + start, span[0] + end))
-            for reason in why
-        ]
-        reasons += held
-        if not vantage.blocking(held):
-            kept.append(text[start:end])
-    reasons = list(dict.fromkeys(reasons))
-    refusals = vantage.blocking(reasons)
-    return " ".join(kept) if refusals else text.strip(), Verdict(reasons, refusals)
-
-
-Taint = tuple[Assertion, list[Refusal]]
-
-
-def _names(sentence: str, assertion: Assertion, revision: Revision, span: Span) -> bool:
-    own = (assertion.scope, assertion.source) == (revision.scope, revision.source)
-    states_it = own and assertion.span[0] < span[1] and span[0] < assertion.span[1]
-    return states_it or mentions(sentence, assertion.object.name)
-
-
-def _taints(revision: Revision, outlook: Outlook, vantage: Vantage, *, own: bool) -> Iterator[Taint]:
-    """Yield what a turn asserted that may not be repeated as it stands."""
-    ledger, cap = outlook.ledger(revision.scope), outlook.cap(revision.scope)
-    standing = ledger.stands(revision.source, revision.number, cap)
-    for assertion in ledger.said_in(revision, cap):
-        if assertion.aspect is Aspect.WITHDRAWAL:
-            yield assertion, [Refusal.RETRACTED]
-        elif (belief := outlook.belief_of(assertion)) and (reasons := _stale(assertion, belief, outlook, vantage)):
-            # An untrusted turn cannot silence the reply to it, and a removed one no longer speaks at all.
-            if own or standing or belief.fate is Status.UNSUPPORTED:
-                yield assertion, reasons
-    if own and revision.follows is not None:
-        for before in ledger.revisions(revision.follows, cap):
-            if before.speaker != revision.speaker and before.origin is not Origin.UNTRUSTED:
-                for assertion, reasons in _taints(before, outlook, vantage, own=False):
-                    if revision.voice is Voice.ASSISTANT or Refusal.NO_EVIDENCE not in reasons:
-                        yield assertion, reasons
-
-
-def _stale(assertion: Assertion, belief: Belief, outlook: Outlook, vantage: Vantage) -> list[Refusal]:
-    """Return the reasons against a claim that also hold against the sentence which made it.
+def weigh_wording(assertion: Assertion, belief: Belief, outlook: Outlook, vantage: Vantage) -> Verdict:
+    """Decide on the words that made a claim.
 
     "I lived in Oslo until 2018" and "maybe it is 12" stay true as sentences, whatever becomes of their claims.
     """
@@ -171,22 +114,6 @@ def _stale(assertion: Assertion, belief: Belief, outlook: Outlook, vantage: Vant
         harmless |= {Refusal.ENDED, Refusal.SUPERSEDED, Refusal.NOT_YET_VALID} - {_FATES.get(belief.fate)}
     elif assertion.aspect is Aspect.EVENT or not (assertion.single or assertion.valid_from or assertion.negated):
         harmless.add(Refusal.NOT_YET_VALID)
-    return [reason for reason in verdict.reasons if reason not in harmless]
-
-
-def _echoed(revision: Revision, text: str, outlook: Outlook, vantage: Vantage) -> Iterator[Taint]:
-    """An assistant repeats what it was told, many turns later. Yield the values it names that no longer hold."""
-    if revision.voice is not Voice.ASSISTANT:
-        return
-    for name in dict.fromkeys(name for name, _ in name_candidates(text)):
-        for entity in outlook.entities(Term(name)):
-            if outlook.degree(entity) > _ECHO_DEGREE:
-                continue
-            taints = [
-                (assertion, _stale(assertion, belief, outlook, vantage))
-                for assertion in outlook.mentioning(entity)
-                if assertion.origin is not Origin.UNTRUSTED and assertion.single and not assertion.negated
-                if (belief := outlook.belief_of(assertion)) and belief.object == entity
-            ]
-            if all(reasons for _, reasons in taints):
-                yield from taints
+    reasons = [reason for reason in verdict.reasons if reason not in harmless]
+    unsettled = [dispute for dispute in verdict.disputes if dispute.settlement is None]
+    return Verdict(reasons, vantage.blocking(reasons), unsettled, verdict.outdated)

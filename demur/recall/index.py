@@ -9,13 +9,15 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from demur.core.change import Vectors
 from demur.core.keys.lexicon import MONTHS, NUMBER_WORDS
 from demur.core.keys.text import Span, chunks, normal, stem, terms
-from demur.core.records import Assertion, Record, Revision
+from demur.core.records import Assertion, Fact, Record, Revision
 from demur.core.statements import Origin, Voice
+from demur.recall.column import Column
+from demur.recall.facts import FactIndex
 
 # A longer silence begins a new conversation.
 _CONVERSATION_GAP = 6 * 3600
@@ -27,29 +29,6 @@ _TIME_WORDS = re.compile(
 
 
 _NUMBER = re.compile(rf"\d|\b(?:{'|'.join(list(NUMBER_WORDS)[2:])}|twice)\b", re.IGNORECASE)
-
-
-class Column:
-    """A numpy array that grows."""
-
-    def __init__(self, dtype: DTypeLike, shape: tuple[int, ...] = (), room: int = 0) -> None:
-        self._data = np.empty((max(room, 8), *shape), dtype)
-        self._size = 0
-
-    def append(self, value: Any) -> None:
-        if self._size == len(self._data):
-            grown = np.empty((self._size + self._size // 2, *self._data.shape[1:]), self._data.dtype)
-            grown[: self._size] = self._data
-            self._data = grown
-        self._data[self._size] = value
-        self._size += 1
-
-    def __getitem__(self, index: Any) -> NDArray[Any]:
-        found: NDArray[Any] = self._data[: self._size][index]
-        return found
-
-    def __setitem__(self, row: int, value: Any) -> None:
-        self._data[row] = value
 
 
 class ScopeIndex:
@@ -72,6 +51,7 @@ class ScopeIndex:
         self.after = Column(np.intp)  # the first row that follows this one, or -1
         self.speakers: dict[str, int] = {}
         self.claim_vectors: dict[int, NDArray[np.float16]] = {}
+        self.facts = FactIndex()
         self._postings: dict[str, tuple[array[int], array[int]]] = {}
         self._last_row: dict[str, int] = {}
         self._width = width
@@ -81,6 +61,9 @@ class ScopeIndex:
             found = vectors.get(record.seq)
             if found is not None and isinstance(record, Assertion):
                 self.claim_vectors[record.seq] = found.reshape(self._width).astype(np.float16)
+            elif found is not None and isinstance(record, Fact) and (record.source, record.revision) in self.first_row:
+                row = self.row_of(record)
+                self.facts.add(record, found, row, spoken=self.rows[row][0].voice is not Voice.FACT)
             elif found is not None and isinstance(record, Revision):
                 self.first_row[record.source, record.number] = len(self.rows)
                 before = self._last_row.get(record.follows or "", -1)
@@ -116,6 +99,13 @@ class ScopeIndex:
         self.dated.append(bool(_TIME_WORDS.search(text)))
         self.counted.append(bool(_NUMBER.search(text)))
         return row if talk else before
+
+    def row_of(self, said: Assertion | Fact) -> int:
+        """Return the row in which something that was said begins."""
+        row = self.first_row[said.source, said.revision]
+        while self.rows[row][1][1] <= said.span[0]:
+            row += 1
+        return row
 
     def size(self, cap: float) -> int:
         """Return how many rows a reader with this cap sees."""

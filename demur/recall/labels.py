@@ -67,6 +67,7 @@ def _is_operational(belief: Belief) -> bool:
 
 def labels(belief: Belief, verdict: Verdict, now: datetime) -> list[str]:
     flags = {
+        "outdated": verdict.outdated,
         "challenged": any(dispute.status is ConflictStatus.SUSPECTED for dispute in verdict.disputes),
         "evidence_removed": belief.orphaned,
         "pinned": is_pinned(belief),

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from demur.core.beliefs import Outlook
 from demur.core.change import Vectors
 from demur.core.keys.text import Span
-from demur.core.records import Revision
+from demur.core.records import Fact, Revision
 from demur.core.validity import DAY, Window
 from demur.recall import weights
 from demur.recall.index import ScopeIndex
@@ -23,6 +23,11 @@ _TOLD_WITHIN = 7 * DAY
 _THREADED_ROWS = 40_000
 
 Rows = NDArray[np.intp]
+
+
+def _cosines(vectors: Vectors, vector: Vectors) -> Vectors:
+    found: Vectors = vectors @ vector if len(vectors) > _THREADED_ROWS else np.vecdot(vectors, vector)
+    return found
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,16 +53,19 @@ class Probe:
     baseline: float  # the model's similarity between unrelated texts
     term_weights: dict[str, float]  # they sum to one
     mean_length: float
+    about: Vectors  # the query in the space of the facts' vectors
 
     def similarity(self, vectors: Vectors) -> Vectors:
-        found: Vectors = vectors @ self.vector if len(vectors) > _THREADED_ROWS else np.vecdot(vectors, self.vector)
+        found = _cosines(vectors, self.vector)
         return (found - self.baseline) / (1 - self.baseline) if self.baseline else found
 
     def coverage(self, stems: set[str]) -> float:
         return sum(weight for term, weight in self.term_weights.items() if term in stems)
 
 
-def make_probe(query: Query, vector: Vectors, baseline: float, partitions: Sequence[Partition]) -> Probe:
+def make_probe(
+    query: Query, vector: Vectors, about: Vectors, baseline: float, partitions: Sequence[Partition]
+) -> Probe:
     """Weigh the query's terms by how rare they are in what this reader can see, and nothing else."""
     rows = sum(part.size for part in partitions)
     length = sum(float(part.index.total_length[part.size - 1]) for part in partitions if part.size)
@@ -66,7 +74,9 @@ def make_probe(query: Query, vector: Vectors, baseline: float, partitions: Seque
         having = sum(part.index.frequency(term, part.size) for part in partitions)
         rarity[term] = math.log(1 + (rows - having + 10.5) / (max(having, 1) + 0.5))
     total = sum(rarity.values())
-    return Probe(vector, baseline, {term: value / total for term, value in rarity.items()}, length / max(rows, 1) or 1)
+    return Probe(
+        vector, baseline, {term: value / total for term, value in rarity.items()}, length / max(rows, 1) or 1, about
+    )
 
 
 class Passage(NamedTuple):
@@ -95,6 +105,11 @@ class Scan:
         self.partition = partition
         index, size = partition.index, partition.size
         self._similarity = probe.similarity(index.vectors[:size])
+        # A turn that is mostly about something else is found through the one fact in it that answers.
+        facts = index.facts.size(partition.outlook.cap(partition.scope))
+        self._aboutness = _cosines(index.facts.vectors[:facts], probe.about)
+        telling = np.flatnonzero(self._aboutness >= weights.MIN_SIMILARITY)
+        np.maximum.at(self._similarity, index.facts.chunk[telling], weights.FACT * self._aboutness[telling])
         self._coverage = np.zeros(size, np.float32)
         for term, weight in probe.term_weights.items():
             rows, counts = index.postings(term, size)
@@ -109,6 +124,10 @@ class Scan:
         self._order = self._match + self._pertinence(slice(size))
         if said != Window():
             self._order[(index.said[:size] < said.start) | (index.said[:size] >= said.end)] = -np.inf
+
+    def aboutness(self, fact: Fact) -> float:
+        row = self.partition.index.facts.rows.get(fact.id)
+        return 0.0 if row is None else float(self._aboutness[row])
 
     def _pertinence(self, rows: slice | Rows) -> Vectors:
         index, window = self.partition.index, self._query.window

@@ -3,22 +3,21 @@
 import heapq
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from itertools import groupby, takewhile
 from operator import itemgetter
 
 import numpy as np
 
-from demur.core.beliefs import Belief, ConflictStatus, Dispute, Outlook
+from demur.core.beliefs import Belief, Outlook
 from demur.core.change import Vectors
 from demur.core.keys.text import sentences, terms, words
 from demur.core.keys.values import analyse
-from demur.core.records import Assertion
-from demur.core.results import Refused, Standing
+from demur.core.results import Standing
 from demur.core.statements import Aspect, TermKind, Voice
-from demur.core.validity import Window
 from demur.recall import labels, weights
-from demur.recall.gate import Vantage, Verdict, weigh, weigh_passage
+from demur.recall.admission import Admission
+from demur.recall.findings import Filters, Findings, Found, as_found, is_relevant
+from demur.recall.gate import Vantage, weigh
 from demur.recall.passages import Partition, Passage, Probe, Scan
 from demur.recall.query import Query
 from demur.recall.traversal import Step, asking_terms, walk
@@ -27,45 +26,6 @@ _HAIR = 0.001
 _FIRST_ROWS = 60
 _CLAIM_ROWS = 20  # the best passages, whose claims become candidates
 _STANDING_STEPS = {Standing.OBSERVED: 0, Standing.CORROBORATED: 1, Standing.CONFIRMED: 2}
-
-
-@dataclass(slots=True)
-class Found:
-    """A candidate for a hit: a claim with its path, or a passage."""
-
-    outlook: Outlook
-    passage: Passage | None  # for a claim, the turn that last asserted it
-    arms: dict[str, float]
-    match: float  # how well it answers by itself
-    relevant: bool
-    path: tuple[Belief, ...] = ()
-    text: str = ""
-    verdict: Verdict = field(default_factory=lambda: Verdict([], []))
-    answers: bool = False  # a claim that accounts for the whole question
-    score: float = 0.0
-
-    def __post_init__(self) -> None:
-        self.score = sum(self.arms.values())
-
-    def adjust(self, arm: str, amount: float) -> None:
-        self.arms[arm] = self.arms.get(arm, 0.0) + amount
-        self.score += amount
-
-
-@dataclass(slots=True)
-class Findings:
-    hits: list[Found] = field(default_factory=list)
-    disputes: dict[str, Dispute] = field(default_factory=dict)
-    refused: list[Refused] = field(default_factory=list)
-
-
-@dataclass(frozen=True, slots=True)
-class Filters:
-    exclude: frozenset[str] = frozenset()
-    said: Window = field(default_factory=Window)
-
-    def admit(self, source: str, said: float) -> bool:
-        return source not in self.exclude and self.said.start <= said < self.said.end
 
 
 class Search:
@@ -78,14 +38,9 @@ class Search:
         filters: Filters,
         embed: Callable[[str], Vectors],
     ) -> None:
-        self._query, self._probe, self._vantage, self._filters, self._embed = (
-            query,
-            probe,
-            vantage,
-            filters,
-            embed,
-        )
+        self._query, self._probe, self._vantage = query, probe, vantage
         self._scans = {part.scope: Scan(part, query, probe, filters.said) for part in partitions}
+        self.admission = Admission(probe, self._scans, vantage, filters, embed)
         self._outlooks = list({id(part.outlook): part.outlook for part in partitions}.values())
         self._similarities: dict[Belief, float] = {}
 
@@ -100,7 +55,7 @@ class Search:
             passages = sorted((p for scan in self._scans.values() for p in scan.best(rows)), key=lambda p: -p.score)
             findings = self._select(*self._candidates(passages, steps, rows // _FIRST_ROWS * _CLAIM_ROWS), limit)
             # Refused or excluded rows may have crowded out good ones, which then lie further down.
-            crowded = sum(map(_is_relevant, passages)) >= rows and any(
+            crowded = sum(map(is_relevant, passages)) >= rows and any(
                 rows < s.partition.size for s in self._scans.values()
             )
             if len(findings.hits) >= limit or not crowded:
@@ -137,7 +92,7 @@ class Search:
         for scope, missing in groupby(sorted({home for home in homes if home not in by_row}), key=itemgetter(0)):
             rows = np.array([row for _, row in missing])
             by_row.update(((scope, passage.row), passage) for passage in self._scans[scope].passages(rows))
-        turns = {home: self._turn(by_row.pop(home)) for home in dict.fromkeys(homes)}
+        turns = {home: as_found(by_row.pop(home)) for home in dict.fromkeys(homes)}
         for found, home in zip(claims, homes, strict=True):
             self._place(found, turns[home])
         for found, home in zip(claims, homes, strict=True):
@@ -147,16 +102,7 @@ class Search:
 
     def _row(self, belief: Belief) -> tuple[str, int]:
         said = belief.assertions[-1]
-        index = self._scans[said.scope].partition.index
-        row = index.first_row[said.source, said.revision]
-        while index.rows[row][1][1] <= said.span[0]:
-            row += 1
-        return said.scope, row
-
-    def _turn(self, passage: Passage) -> Found:
-        arms = {"vector": passage.similarity, "keyword": weights.KEYWORD * passage.coverage}
-        arms |= {"context": passage.context, "prior": passage.prior}
-        return Found(passage.partition.outlook, passage, arms, passage.match, _is_relevant(passage))
+        return said.scope, self._scans[said.scope].partition.index.row_of(said)
 
     def _claim(self, step: Step) -> Found | None:
         """Score a claim by itself, or return None if it does not bear on the question."""
@@ -223,23 +169,23 @@ class Search:
 
     def _select(self, scored: list[Found], others: list[Passage], limit: int) -> Findings:
         findings = Findings()
-        matches = [found.match for found in scored if found.relevant] + [p.match for p in others if _is_relevant(p)]
+        matches = [found.match for found in scored if found.relevant] + [p.match for p in others if is_relevant(p)]
         if not matches:
             return findings
         best = max(matches)
         seen = {tuple(words(self._query.text))}
         vectors: list[Vectors] = []
         # Once there are enough hits only claims are looked at, for the disputes that they may be in.
-        turns = map(self._turn, takewhile(lambda _: len(findings.hits) < limit, others))
+        turns = map(as_found, takewhile(lambda _: len(findings.hits) < limit, others))
         for found in heapq.merge(scored, turns, key=lambda found: -found.score):
             full = len(findings.hits) >= limit
             if found.path:
-                self._admit_claim(found, findings)
+                self.admission.claim(found, findings)
             elif not full and _is_near(found, best):
-                self._admit_passage(found, findings)
+                findings.hits += self.admission.passage(found, findings)
             if full or not found.text or ((key := tuple(words(found.text))) in seen and not found.path):
                 continue
-            if not found.path and found.passage and not found.verdict.refusals:
+            if not found.path and found.passage and found.is_whole and not found.sequels:
                 vector = found.passage.partition.index.vectors[found.passage.row]
                 if _repeats(vector, vectors, found, findings.hits):
                     continue
@@ -250,41 +196,6 @@ class Search:
             findings.hits.append(found)
         findings.hits.sort(key=lambda found: -found.score)
         return findings
-
-    def _admit_claim(self, found: Found, findings: Findings) -> None:
-        belief = found.path[-1]
-        found.verdict = weigh(belief, found.outlook, self._vantage)
-        for dispute in found.verdict.disputes:
-            withholds = any(span.overlaps(self._vantage.window) for span in dispute.contested(belief))
-            if withholds or (dispute.status is ConflictStatus.SUSPECTED and _withholds_any(dispute, self._vantage)):
-                findings.disputes.setdefault(dispute.id, dispute)
-        if found.verdict.refusals:
-            findings.refused.append(Refused(kind="claim", id=belief.id, reasons=found.verdict.refusals))
-        elif any(self._passes_filters(assertion) for assertion in belief.assertions):
-            found.text = belief.lead.text
-
-    def _passes_filters(self, assertion: Assertion) -> bool:
-        return self._filters.admit(assertion.source, assertion.at.timestamp())
-
-    def _admit_passage(self, found: Found, findings: Findings) -> None:
-        passage = found.passage
-        if passage is None or not self._filters.admit(passage.revision.source, passage.revision.at.timestamp()):
-            return
-        text, found.verdict = weigh_passage(passage.revision, passage.span, found.outlook, self._vantage)
-        if found.verdict.refusals:
-            findings.refused.append(Refused(kind="passage", id=passage.revision.source, reasons=found.verdict.refusals))
-            # What is left must earn its place without the sentences that were cut.
-            similarity = float(self._probe.similarity(self._embed(text))) if text else 0.0
-            coverage = self._probe.coverage(set(terms(text)))
-            if similarity < weights.MIN_SIMILARITY and coverage < weights.MIN_COVERAGE:
-                return
-            found.adjust("vector", similarity - passage.similarity)
-            found.adjust("keyword", weights.KEYWORD * (min(coverage, passage.coverage) - passage.coverage))
-        found.text = text
-
-
-def _is_relevant(passage: Passage) -> bool:
-    return passage.similarity >= weights.MIN_SIMILARITY or passage.coverage >= weights.MIN_COVERAGE
 
 
 def _is_spoken(passage: Passage) -> bool:
@@ -305,10 +216,6 @@ def _in_dialogue(passage: Passage | None) -> bool:
     index = passage.partition.index
     near = (index.before[passage.row], index.after[passage.row])
     return any(0 <= row < passage.partition.size and index.speaker[row] != index.speaker[passage.row] for row in near)
-
-
-def _withholds_any(dispute: Dispute, vantage: Vantage) -> bool:
-    return any(span.overlaps(vantage.window) for side in dispute.sides for span in dispute.contested(side))
 
 
 def _repeats(vector: Vectors, earlier: Sequence[Vectors], found: Found, hits: Sequence[Found]) -> bool:

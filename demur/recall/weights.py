@@ -3,6 +3,7 @@
 # The arms. Keyword scores are the share of the query's weight that a text covers.
 KEYWORD = 0.8
 GRAPH = 0.3
+FACT = 0.9  # a turn's similarity is at least this share of that of its best fact
 BM25_SATURATION = 0.9
 BM25_LENGTH = 0.3
 
@@ -33,8 +34,9 @@ MIN_COVERAGE = 0.3
 SHARE_OF_BEST = 0.4
 CARRIED = 0.7  # the share of the best match that a turn needs, together with its context
 MIN_CLAIM_SIMILARITY = 0.42
+MIN_PIECE = 0.25  # the match from which one fact of a passage bears on the query
+PIECE_SHARE = 0.6  # and the share that it needs of the match of the passage's best
+GUESSES = 3  # the most hits that are brought along only because they might be updates
 
 DUPLICATE = 0.95  # the similarity above which two passages are one
-RESTATEMENT = 0.35  # the similarity above which a later hit is taken as news about an earlier one
-NEWS_SHARE = 0.55  # how well, against the earlier, it must match the query
 RERANKER = 0.03  # for each unit of the cross-encoder's logit

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from demur.adjudication.outlook import Beliefs, Slot
-from demur.core.beliefs import Belief
-from demur.core.records import Assertion, Mark, Suspicion
+from demur.adjudication.outlook import Beliefs
+from demur.core.beliefs import Belief, Slot
+from demur.core.records import Assertion, Mark
 from demur.engine.runtime.projection import touched
 
 MAX_STOPS = 400  # about as many as a slider has positions
@@ -84,7 +84,7 @@ def _refold(outlook: Beliefs, waiting: list[Assertion], company: dict[str, list[
     """Fold the slots of the `waiting` assertions. `company` keeps the slot that each was last folded in.
 
     When entities merge or part, assertions change slots, and those that they leave behind are folded again too.
-    So is the other side of a conflict that a model filed, which may lie in another slot.
+    So are the slots that links join to them.
     """
     slots: dict[Slot, None] = {}
     seen: set[str] = set()
@@ -99,12 +99,10 @@ def _refold(outlook: Beliefs, waiting: list[Assertion], company: dict[str, list[
             left[id(former)] = former
             waiting += former
         if (slot := outlook.slot_of(assertion)) not in slots:
-            slots[slot] = None
-            members = outlook.members(slot)
+            linked = outlook.joined([slot])
+            slots.update(dict.fromkeys(linked))
+            members = [member for found in linked.values() for member in found]
             joined.update((member.id, members) for member in members)
             waiting += members
-            for decision in outlook.decisions_on(members):
-                if isinstance(decision, Suspicion):
-                    waiting += outlook.touched_by(decision)
     company.update(joined)
     return Step(outlook, [belief for slot in slots for belief in outlook.fold(slot).beliefs], seen)

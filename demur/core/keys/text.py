@@ -93,6 +93,12 @@ def overlap(a: Span, b: Span) -> bool:
     return a[0] < b[1] and b[0] < a[1]
 
 
+def place_of(name: str, text: str, within: Span) -> Span | None:
+    """Return where a name first stands in a stretch of text, as whole words in any letter case."""
+    pattern = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE)
+    return match.span() if name and (match := pattern.search(text, *within)) else None
+
+
 def sentences_over(text: str, span: Span) -> list[Span]:
     return [sentence for sentence in sentences(text) if overlap(sentence, span)]
 

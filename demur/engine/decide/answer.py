@@ -53,7 +53,7 @@ def answer(
         with session.reading() as reader:
             _, dispute = reader.conflict(conflict_id)
             keep = _interpret(session, dispute, draft)
-            embed_drafts(session.vault.embedder, drafts)
+            embed_drafts(session.embedder, drafts)
             with writing(session, scope, "resolve") as write:
                 append(write, draft)
                 record_resolution(write, dispute, keep, f"answered in {draft.source}", None)

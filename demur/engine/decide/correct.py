@@ -18,7 +18,6 @@ from demur.engine.write.pipeline import store
 from demur.engine.write.remember import speaking_as
 from demur.english.wording import sentence
 from demur.extraction.base import Reading
-from demur.models.embedding import baseline, embed
 
 # Two values less alike than this are different things, not a mended version of one.
 MIN_LIKENESS = 0.5
@@ -94,6 +93,6 @@ def _needs_review(session: Session, belief: Belief, term: Term) -> bool:
     """An agent may mend its own claims in small ways. Anything more waits for a person."""
     if belief.confirmed or origin_of(belief) is not Origin.AGENT:
         return True
-    model = session.vault.embedder
-    old, new = embed(model, [belief.lead.object.name, term.name])
-    return (float(old @ new) - baseline(model)) / (1 - baseline(model)) < MIN_LIKENESS
+    model = session.embedder
+    old, new = model([belief.lead.object.name, term.name])
+    return (float(old @ new) - model.baseline) / (1 - model.baseline) < MIN_LIKENESS

@@ -1,10 +1,13 @@
 """What forgetting takes out of one scope, and the records that are left in its place."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from demur.adjudication.outlook import Beliefs
 from demur.core.beliefs import Belief, Status
+from demur.core.change import Vectors
+from demur.core.errors import ModelError
 from demur.core.keys.text import Span, blanked, mentions, normal, overlap, sentences, sentences_over, spelling
 from demur.core.ledger import Ledger
 from demur.core.records import (
@@ -12,13 +15,17 @@ from demur.core.records import (
     Closure,
     Decision,
     Extraction,
+    Fact,
     Lift,
+    Link,
+    Linking,
     Merge,
     Record,
+    Review,
     Revision,
     Tombstone,
 )
-from demur.engine.link.excerpts import REMARK
+from demur.core.remarks import REMARK
 from demur.engine.runtime.transaction import Write
 from demur.engine.write.drafts import Draft, embed_drafts
 from demur.extraction.base import Reading
@@ -82,6 +89,7 @@ class Erasure:
     def apply(self, write: Write, outlooks: Sequence[Beliefs], tombstone: str) -> None:
         """`outlooks` are the folds, as they were before, in which what was closed must stay closed."""
         records = self.ledger.records
+        self.assertions.update((said.id, said) for said in self._remarks())
         fates = {record.seq: self._fate(record, outlooks, tombstone) for record in records}
         rewritten = [new for record in records if (new := fates[record.seq]) is not None and new != record]
         drafts = {
@@ -91,15 +99,35 @@ class Erasure:
             for record in rewritten
             if isinstance(record, Revision)
         }
-        embed_drafts(write.session.vault.embedder, list(drafts.values()))
+        embed_drafts(write.session.embedder, list(drafts.values()))
         vectors = {seq: draft.vectors for seq, draft in drafts.items() if draft.vectors is not None}
+        neighbours = [fact for revision in self.spans for fact in self.ledger.facts_in(revision) if fates[fact.seq]]
+        for revision in self.spans:
+            vectors |= _reread(
+                write, fates[revision.seq], [f for f in neighbours if self.ledger.revision_of(f) is revision]
+            )
+        rewritten += neighbours
         write.rewrite(rewritten, [record for record in records if fates[record.seq] is None], vectors)
+
+    def _loses(self, fact: Fact) -> bool:
+        revision = self.ledger.revision_of(fact)
+        blanked_out = revision in self.emptied or any(overlap(fact.span, span) for span in self.spans.get(revision, ()))
+        return blanked_out or fact.source in self.deleted or any(claim in self.assertions for claim in fact.claims)
+
+    def _remarks(self) -> Iterable[Assertion]:
+        """Return the remarks that quote what is being erased."""
+        lost = (fact for fact in self.ledger.facts.values() if self._loses(fact))
+        return filter(None, (self.ledger.assertion(fact.id) for fact in lost))
 
     def _fate(self, record: Record, outlooks: Sequence[Beliefs], tombstone: str) -> Record | None:
         """Return what takes a record's place: itself, something with less in it, or nothing."""
         if isinstance(record, Assertion) and record.id in self.assertions:
             return None if self.everything else self._closure(record, outlooks)
-        if self.everything or (isinstance(record, Revision | Extraction) and record.source in self.deleted):
+        if isinstance(record, Fact) and not self.everything and self._loses(record):
+            return self._closure(self.assertions[record.id], outlooks) if record.id in self.assertions else None
+        if isinstance(record, Link | Review) and any(self.assertions.keys() >= set(side) for side in record.sides):
+            return None
+        if self.everything or (isinstance(record, Revision | Extraction | Linking) and record.source in self.deleted):
             return None
         if isinstance(record, Revision):
             return self._revision(record, tombstone)
@@ -134,7 +162,7 @@ class Erasure:
     def _closure(self, assertion: Assertion, outlooks: Sequence[Beliefs]) -> Closure | None:
         closed: dict[tuple[str, ...], Belief] = {}
         for outlook in outlooks:
-            for belief in outlook.fold(outlook.slot_of(assertion)).beliefs:
+            for belief in outlook.fold(outlook.slot_of(assertion)).by_assertion.values():
                 side = tuple(said.id for said in belief.assertions if said.id not in self.assertions)
                 if belief.closed_by is assertion and side:
                     closed[side] = belief
@@ -148,3 +176,12 @@ class Erasure:
             sides=tuple(closed),
             outcomes=tuple(b.end if b.fate is Status.ACTIVE and b.end else b.fate.value for b in closed.values()),
         )
+
+
+def _reread(write: Write, revision: Record | None, facts: Sequence[Fact]) -> dict[int, Vectors]:
+    """A fact's vector takes in the words around it, so those beside an erasure get new ones, or else none."""
+    with suppress(ModelError):
+        if facts and isinstance(revision, Revision):
+            found = write.session.settings.models.reader.vectors(revision.text, [fact.span for fact in facts])
+            return {fact.seq: found[fact.span] for fact in facts if fact.span in found}
+    return {}

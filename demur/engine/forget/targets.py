@@ -9,11 +9,11 @@ from demur.core.errors import InvalidInputError
 from demur.core.keys.text import mentions, normal
 from demur.core.ledger import Ledger
 from demur.core.records import Assertion, Decision, Lift, Merge, Revision, Tombstone
+from demur.core.remarks import REMARK
 from demur.core.scopes import belongs_to, is_private
 from demur.core.statements import KEY_SEPARATOR, Term, TermKind, Voice
 from demur.core.tombstones import Hashes
 from demur.engine.forget.erasure import Erasure
-from demur.engine.link.excerpts import REMARK
 from demur.engine.runtime.session import Reader, Session
 
 # A shorter number or quality turns up in other talk by chance.

@@ -1,15 +1,16 @@
-"""What is done to a whole store: export, restore, backup and reembed."""
+"""What is done to a whole store: migrate, export, restore, backup and reembed."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from demur.adjudication.outlook import Beliefs
 from demur.core.change import AuditRow, Change, Picture, Position
-from demur.core.errors import InvalidInputError
+from demur.core.errors import InvalidInputError, StoreError
 from demur.core.keys.text import required
 from demur.core.ledger import Ledger
 from demur.core.limits import MAX_NAME_CHARS, as_path
-from demur.core.records import Revision
+from demur.core.records import Fact, Revision
 from demur.core.scopes import GLOBAL
 from demur.engine.runtime import projection
 from demur.engine.runtime.judge import RecordedJudge
@@ -18,8 +19,9 @@ from demur.engine.write.drafts import Draft, embed_drafts
 from demur.extraction.base import Reading
 from demur.graph import archive
 from demur.graph.location import Location
+from demur.graph.migrations import FORMAT_VERSION
 from demur.graph.store import Header
-from demur.models.embedding import width
+from demur.models.embedding import Embedder
 
 _EMBEDDING_BATCH = 1_000
 
@@ -61,6 +63,27 @@ def rebuild(session: Session, action: str, header: Header, changes: Callable[[],
         session.vault.evict_all()
 
 
+def migrate(session: Session) -> None:
+    """Store a store of an older format in the current one. Until that is whole, the older is what a crash leaves."""
+    store = session.vault.store
+    if session.vault.location.read_only or store.format == FORMAT_VERSION:
+        return
+    with session.vault.held(None):
+        if store.format == FORMAT_VERSION:
+            return  # another worker came first
+        if any(map(store.damaged, store.positions)):
+            # Rewriting a damaged record would give it a good checksum.
+            raise StoreError(
+                f"{session.vault.location} has damaged records, so it was not migrated. Open it with read_only=True, "
+                "or restore it from a backup or an export."
+            )
+        logging.getLogger("demur").info("Migrating from store format %d to %d.", store.format, FORMAT_VERSION)
+        try:
+            store.rebuild(store.header, lambda: _with_folds(session, store.header, scopes_as_changes(session)))
+        finally:
+            session.vault.evict_all()
+
+
 def export(session: Session, path: object) -> None:
     session.principal.check_owner("export the store")
     file = as_path(path, "path")
@@ -98,17 +121,20 @@ def backup(session: Session, path: object) -> None:
 
 def reembed(session: Session, embedder: object) -> None:
     session.principal.check_owner("re-embed the store")
-    model = required(embedder, "embedder", MAX_NAME_CHARS)
-    width(model)  # a mistyped name fails before the store is held
+    model = Embedder(required(embedder, "embedder", MAX_NAME_CHARS), session.settings.models.embedder)
+    model(["It works."])  # a mistyped name fails before the store is held
     with session.locked():
-        header = replace(session.vault.store.header, embedder=model)
+        header = replace(session.vault.store.header, embedder=model.name)
         rebuild(session, "reembed", header, lambda: (_embedded(c, model) for c in scopes_as_changes(session)))
 
 
-def _embedded(change: Change, model: str) -> Change:
+def _embedded(change: Change, model: Embedder) -> Change:
     ledger = Ledger(change.scope, change.records)
     revisions = [record for record in change.records if isinstance(record, Revision)]
-    change.vectors = {}
+    # Facts' vectors are the reader's, whatever the embedder.
+    change.vectors = {
+        r.seq: change.vectors[r.seq] for r in change.records if isinstance(r, Fact) and r.seq in change.vectors
+    }
     for start in range(0, len(revisions), _EMBEDDING_BATCH):
         batch = revisions[start : start + _EMBEDDING_BATCH]
         drafts = [replace(Draft.like(r, r.text, extract=False), reading=Reading([*ledger.said_in(r)])) for r in batch]

@@ -1,6 +1,6 @@
-"""consolidate(): the offline pass, in which a model may merge and suspect, but never withhold."""
+"""consolidate(): the offline pass, which links what has no links yet and merges claims that say the same."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -11,15 +11,16 @@ from demur.core.keys.values import analyse
 from demur.core.ledger import Ledger
 from demur.core.limits import positive
 from demur.core.records import Assertion, Consolidation, Equivalence, Extraction, Revision
-from demur.core.results import Conflict, Consolidated
-from demur.engine.link import neighbours
+from demur.core.results import Consolidated, Receipt
+from demur.engine.link.arrears import catch_up
+from demur.engine.link.facts import is_linkable
+from demur.engine.link.turns import link_turns
 from demur.engine.runtime.judge import for_the_model
 from demur.engine.runtime.retry import retried
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.transaction import writing
 from demur.engine.write.pending import retry_failed
-from demur.models.cross_encoders import ENTAILMENT_MODEL, infer
-from demur.models.embedding import baseline
+from demur.models.linking.inputs import JUDGE_BASE
 from demur.recall.index import ScopeIndex
 
 BATCH_TURNS = 32
@@ -31,55 +32,62 @@ def consolidate(session: Session, limit: object) -> Consolidated:
     room = None if limit is None else positive(limit, "limit")
     again = retry_failed(session)
     examined = remaining = merged = 0
-    conflicts: list[Conflict] = []
+    linked: list[Receipt] = []
     for scope in session.writable_scopes():
         with session.locked():
-            waiting = list(_unexamined(session.vault.ledger(scope)))
+            waiting = _unexamined(session.vault.ledger(scope), links=session.settings.models.linker is not None)
         chosen = waiting if room is None else waiting[: room - examined]
         # Each batch commits with its own mark, so an interrupted pass loses one batch at most.
         for start in range(0, len(chosen), BATCH_TURNS):
-            joined, filed = retried(partial(_examine, session, scope, chosen[start : start + BATCH_TURNS]))
+            joined, receipt = retried(partial(_examine, session, scope, chosen[start : start + BATCH_TURNS]))
             merged += joined
-            conflicts += filed
+            linked.append(receipt)
         examined += len(chosen)
         remaining += len(waiting) - len(chosen)
-    return Consolidated(examined=examined, remaining=remaining, merged=merged, conflicts=conflicts, retried=again)
+    done = Receipt.combined([*linked, catch_up(session, wholly=True)])
+    again = Receipt.combined([again, Receipt(failed=done.failed)])
+    return Consolidated(examined=examined, remaining=remaining, merged=merged, conflicts=done.conflicts, retried=again)
 
 
-def _unexamined(ledger: Ledger) -> Iterator[tuple[int, Revision]]:
-    """Yield each revision read since the last pass, with the seq at which it was."""
-    for record in ledger.since(ledger.consolidated):
+def _lacks_links(ledger: Ledger, revision: Revision) -> bool:
+    key = (revision.source, revision.number)
+    return key not in ledger.linked and is_linkable(revision) and ledger.stands(*key) and ledger.is_extracted(revision)
+
+
+def _unexamined(ledger: Ledger, *, links: bool) -> list[tuple[int, Revision]]:
+    """Return each revision that was read since the last pass, or lacks links, with the seq at which it was read."""
+    found = []
+    for record in ledger.records:
         if isinstance(record, Extraction):
-            yield record.seq, ledger.sources[record.source][record.revision - 1]
+            found.append((record.seq, ledger.sources[record.source][record.revision - 1]))
         elif isinstance(record, Revision) and not record.pending and not record.removed:
-            yield record.seq, record
+            found.append((record.seq, record))
+    return [(seq, r) for seq, r in found if seq > ledger.consolidated or (links and _lacks_links(ledger, r))]
 
 
-def _examine(session: Session, scope: str, batch: Sequence[tuple[int, Revision]]) -> tuple[int, list[Conflict]]:
-    with session.locked():
-        # A scope is compared with itself alone: what is filed there must not reveal any other.
-        outlook, index = session.vault.beliefs([scope], session.judge()), session.vault.index(scope)
-        floor, ledger = baseline(session.vault.embedder), outlook.ledger(scope)
-        revisions = [r for _, was in batch for r in ledger.remembered(was.source) if r.seq == was.seq]
-        turns = [pair for revision in revisions for pair in neighbours.related_turns(revision, index, outlook, floor)]
-        said = (assertion for revision in revisions for assertion in ledger.said_in(revision))
-        twins = [pair for assertion in said if (pair := _likely_twin(assertion, index, outlook, floor))]
-    texts = [
-        (for_the_model(old.lead, old.lead.wording), for_the_model(new.lead, old.lead.wording)) for old, new in twins
-    ]
-    both_ways = zip(twins, infer(texts), infer([pair[::-1] for pair in texts]), strict=True)
-    same = [pair for pair, there, back in both_ways if min(there.entailment, back.entailment) >= MIN_ENTAILMENT]
-    suspects = neighbours.contradictions(turns)
-    with writing(session, scope, "consolidate") as write:
-        same = [pair for pair in same if all(belief.id in write.ledger.assertions for belief in pair)]
-        for old, new in same:
-            write.add(Equivalence, sides=(old.side, new.side), by=ENTAILMENT_MODEL)
-        filed = {s.conflict: s for options in suspects if (s := neighbours.file_suspicion(write, options))}
-        write.add(Consolidation, upto=batch[-1][0])
-        view = write.view()
-        sides = filter(None, (view.find(suspicion.sides[1][0]) for suspicion in filed.values()))
-        disputes = {d.id: d for side in sides for d in view.disputes_of(side) if d.id in filed}
-        return len(same), [write.presenter().conflict(dispute) for dispute in disputes.values()]
+def _examine(session: Session, scope: str, batch: Sequence[tuple[int, Revision]]) -> tuple[int, Receipt]:
+    with session.vault.turn(scope):
+        with session.locked():
+            # A scope's claims are compared with each other alone: what is merged there must not reveal any other.
+            outlook, index = session.vault.beliefs([scope], session.judge()), session.index(scope)
+            floor, ledger = session.embedder.baseline, outlook.ledger(scope)
+            revisions = [r for _, was in batch for r in ledger.remembered(was.source) if r.seq == was.seq]
+            unlinked = [revision for revision in revisions if _lacks_links(ledger, revision)]
+            said = (a for revision in revisions for a in ledger.said_in(revision) if a.seq > ledger.consolidated)
+            twins = [pair for assertion in said if (pair := _likely_twin(assertion, index, outlook, floor))]
+        texts = [
+            (for_the_model(old.lead, old.lead.wording), for_the_model(new.lead, old.lead.wording)) for old, new in twins
+        ]
+        entailment = session.settings.models.entailment
+        both_ways = zip(twins, entailment(texts), entailment([pair[::-1] for pair in texts]), strict=True)
+        same = [pair for pair, there, back in both_ways if min(there, back) >= MIN_ENTAILMENT]
+        linked = link_turns(session, scope, unlinked)
+        with writing(session, scope, "consolidate") as write:
+            for old, new in same:
+                write.add(Equivalence, sides=(old.side, new.side), by=JUDGE_BASE.repository)
+            linked.record(write, unlinked)
+            write.add(Consolidation, upto=max(batch[-1][0], write.ledger.consolidated))
+    return len(same), Receipt.combined([write.receipt, Receipt(failed=linked.failed)])
 
 
 def _likely_twin(

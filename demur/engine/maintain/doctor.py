@@ -16,7 +16,6 @@ from demur.core.statements import Voice
 from demur.engine.maintain.backup import own_fold, rebuild, scopes_as_changes
 from demur.engine.runtime import projection
 from demur.engine.runtime.session import Session
-from demur.models.embedding import width
 
 _RESTORE = "Restore the store from a backup or an export."
 _REEMBED = "Run `demur reembed` with the store's own model."
@@ -62,7 +61,7 @@ def _faults(session: Session, scope: str) -> Iterator[Fault]:
     if broken := _broken(ledger, store.position(scope).head):
         yield _some("Records that lack what they refer to, or are out of order", broken), _RESTORE
         return
-    if unembedded := _unembedded(ledger, dict(store.vectors(scope)), width(session.vault.embedder)):
+    if unembedded := _unembedded(ledger, dict(store.vectors(scope)), session.embedder.width):
         yield _some("Records whose vectors are missing or of the wrong size", unembedded), _REEMBED
     if (stored := store.stored_fold(scope)) is not None:
         if strays := _differing(stored, projection.whole(own_fold(session, store.header.secret, ledger))):

@@ -25,7 +25,7 @@ from demur.engine.runtime.vault import collector_paused
 from demur.graph import bulk, rows
 from demur.graph.cypher.copy import Copy
 from demur.graph.cypher.statement import admit
-from demur.graph.schema import FORMAT_VERSION
+from demur.graph.migrations import FORMAT_VERSION
 from demur.recall.gate import Mode, Vantage, weigh
 
 

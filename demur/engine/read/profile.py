@@ -10,7 +10,7 @@ from demur.core.statements import Aspect, Origin
 from demur.engine.runtime.presenter import Presenter, at_present, origin_of
 from demur.engine.runtime.session import Session
 from demur.recall import context, labels
-from demur.recall.gate import weigh
+from demur.recall.gate import Verdict, weigh
 
 DEFAULT_MAX_TOKENS = 600
 
@@ -27,6 +27,10 @@ _FIRST = (
 )
 
 
+def _is_sure(verdict: Verdict) -> bool:
+    return not verdict.refusals and not verdict.outdated
+
+
 def profile(session: Session, limit: object, max_tokens: object) -> Profile:
     count = positive(limit, "limit")
     budget = DEFAULT_MAX_TOKENS if max_tokens is None else positive(max_tokens, "max_tokens")
@@ -36,7 +40,7 @@ def profile(session: Session, limit: object, max_tokens: object) -> Profile:
         own = (belief for predicate in outlook.predicates(me) for belief in outlook.about(me, predicate))
         lasting = [b for b in own if b.lead.aspect is Aspect.STATE and not labels.is_passing(b)]
         pinned = [belief for belief in outlook.marked() if labels.is_pinned(belief)]
-        passing = [b for b in dict.fromkeys([*pinned, *lasting]) if not weigh(b, outlook, vantage).refusals]
+        passing = [b for b in dict.fromkeys([*pinned, *lasting]) if _is_sure(weigh(b, outlook, vantage))]
         places: Counter[str] = Counter()
 
         def weight(belief: Belief) -> tuple[object, ...]:

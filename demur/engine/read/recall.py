@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 
+import numpy as np
+
+from demur.core.beliefs import ConflictStatus
 from demur.core.change import Vectors
 from demur.core.errors import InvalidInputError
 from demur.core.keys.text import required
@@ -15,13 +18,15 @@ from demur.core.validity import DAY, Window, optional_time
 from demur.engine.read.claims import vantage_at
 from demur.engine.runtime.presenter import Presenter, question, topic
 from demur.engine.runtime.session import Reader, Session
-from demur.models.embedding import baseline, embed
+from demur.models.embedding import DEFAULT_EMBEDDER, Embedder, embed
+from demur.models.linking.inputs import WIDTH
 from demur.recall import context, ordering
 from demur.recall.anchors import anchored_time
+from demur.recall.findings import Filters, Found
 from demur.recall.gate import Vantage
 from demur.recall.passages import Partition, make_probe
 from demur.recall.query import Query, read_query
-from demur.recall.search import Filters, Found, Search
+from demur.recall.search import Search
 
 
 def make_filters(exclude: Iterable[str] | None, said_after: object, said_before: object) -> Filters:
@@ -50,7 +55,7 @@ def recall(
 ) -> Recall:
     asked, count = required(text, "The query", MAX_QUERY_CHARS), positive(limit, "limit")
     budget = context.DEFAULT_MAX_TOKENS if max_tokens is None else positive(max_tokens, "max_tokens")
-    when, model = optional_time(valid_at, "valid_at"), session.vault.embedder
+    when, model = optional_time(valid_at, "valid_at"), session.embedder
     with session.reading(optional_time(known_at, "known_at")) as reader:
         vantage = vantage_at(mode, when, reader.now)
         query = read_query(
@@ -63,20 +68,24 @@ def recall(
         )
         if when is None:
             vantage = _steered(vantage, query, reader)
-        vector = embed(model, [query.spoken])[0]
+        vector = model([query.spoken])[0]
         partitions = _partitions(session, reader)
-        probe = make_probe(query, vector, baseline(model), partitions)
+        # Facts' vectors lie in the default embedder's space, whichever model the store has for its passages.
+        is_foreign = model != Embedder(DEFAULT_EMBEDDER, embed)
+        about = np.zeros(WIDTH, np.float32) if is_foreign else vector
+        if is_foreign and any(part.index.facts.records for part in partitions):
+            about = embed(DEFAULT_EMBEDDER, [query.spoken])[0]
+        probe = make_probe(query, vector, about, model.baseline, partitions)
 
         def embed_one(passage: str) -> Vectors:
-            found: Vectors = embed(model, [passage])[0]
+            found: Vectors = model([passage])[0]
             return found
 
         search = Search(query, probe, partitions, vantage, filters, embed_one)
-        findings = search.run(max(count, ordering.RERANK_DEPTH if rerank else ordering.CONTENDERS))
+        findings = search.run(max(count, ordering.RERANK_DEPTH if rerank else 0))
         if rerank:
-            ordering.rerank(query, findings.hits)
-        ordering.prefer_news(query, findings.hits)
-        chosen = findings.hits[:count]
+            ordering.rerank(query, findings.hits, session.settings.models.reranker)
+        chosen = search.admission.with_sequels(findings, count)
         user = session.principal.user
         hits = [_hit(found, Presenter(found.outlook, vantage, user)) for found in chosen]
         withheld = [
@@ -96,7 +105,9 @@ def recall(
         hits=[Scored(text=found.text, score=found.score, arms={"graph": 0.0} | found.arms) for found in chosen],
         refused=findings.refused,
     )
-    return Recall(hits=hits, withheld=withheld, context=context.render(hits, withheld, budget), explanation=explanation)
+    leads = [chosen.index(found.follows) if found.follows in chosen else None for found in chosen]
+    block = context.render(hits, leads, withheld, budget)
+    return Recall(hits=hits, withheld=withheld, context=block, explanation=explanation)
 
 
 def _has_spoken(reader: Reader, name: str) -> bool:
@@ -111,7 +122,7 @@ def _partitions(session: Session, reader: Reader) -> list[Partition]:
     partitions = []
     for outlook in reader.outlooks:
         for ledger in outlook.ledgers:
-            index = session.vault.index(ledger.scope)
+            index = session.index(ledger.scope)
             if size := index.size(outlook.cap(ledger.scope)):
                 partitions.append(Partition(ledger.scope, index, outlook, size))
     return partitions
@@ -138,12 +149,15 @@ def _hit(found: Found, presenter: Presenter) -> Hit:
             speaker=latest.speaker,
             claim=claim,
             labels=claim.labels,
+            updated_by=found.updated_by,
             path=[link.lead.text for link in found.path] if len(found.path) > 1 else [],
         )
     assert found.passage is not None
     revision, verdict = found.passage.revision, found.verdict
     labels = [reason.value for reason in verdict.reasons if reason not in verdict.refusals]
-    labels += ["excerpt"] * bool(verdict.refusals) + [revision.voice.value] * (revision.voice is not Voice.USER)
+    labels += ["outdated"] * verdict.outdated
+    labels += ["challenged"] * any(dispute.status is ConflictStatus.SUSPECTED for dispute in verdict.disputes)
+    labels += ["excerpt"] * (not found.is_whole) + [revision.voice.value] * (revision.voice is not Voice.USER)
     return Hit(
         kind="passage",
         text=found.text,
@@ -152,4 +166,5 @@ def _hit(found: Found, presenter: Presenter) -> Hit:
         at=revision.at,
         speaker=revision.speaker,
         labels=labels,
+        updated_by=found.updated_by,
     )

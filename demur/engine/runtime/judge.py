@@ -1,23 +1,24 @@
 """Asking a model whether two values are one, and remembering what it said."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from demur.core.errors import ModelError
 from demur.core.keys.ids import keyed_hash
 from demur.core.ledger import Ledger
 from demur.core.records import Assertion, Entailment
 from demur.english.wording import sentence
-from demur.models.cross_encoders import infer
 
 Model = Callable[[str, str], Entailment]
 
-MIN_ENTAILMENT = 0.8
+MIN_ENTAILMENT = 0.9
 
 
-def entailment_model(first: str, second: str) -> Entailment:
+def by_entailment(
+    entailment: Callable[[Sequence[tuple[str, str]]], Sequence[float]], first: str, second: str
+) -> Entailment:
     """Only entailment is used: the model calls any two different values a contradiction."""
-    entailed = sum(found.entailment >= MIN_ENTAILMENT for found in infer([(first, second), (second, first)]))
+    entailed = sum(chance >= MIN_ENTAILMENT for chance in entailment([(first, second), (second, first)]))
     return (Entailment.DISTINCT, Entailment.REFINES, Entailment.SAME)[entailed]
 
 

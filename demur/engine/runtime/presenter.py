@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from demur.core.beliefs import Belief, Dispute, Outlook
-from demur.core.keys.text import normal
+from demur.core.keys.text import normal, stem, terms, words
 from demur.core.ontology import Ontology
 from demur.core.records import Assertion
+from demur.core.remarks import REMARK
 from demur.core.results import Claim, Conflict, Evidence, Resolution
 from demur.core.scopes import breadth, rung_of
 from demur.core.statements import Aspect, Origin
@@ -26,12 +27,25 @@ def origin_of(belief: Belief) -> Origin:
     return min({assertion.origin for assertion in belief.assertions}, key=_BY_STRENGTH.index)
 
 
+def _is_across_slots(dispute: Dispute) -> bool:
+    slots = {(side.subject, side.lead.predicate) for side in dispute.sides}
+    return len(slots) > 1 or dispute.sides[0].lead.predicate == REMARK
+
+
+def _common_ground(dispute: Dispute) -> str:
+    """Return the words that all the sides have, and which therefore give none of them away."""
+    texts = [side.lead.object.name if side.lead.predicate == REMARK else side.lead.text for side in dispute.sides]
+    shared = set.intersection(*(set(terms(text)) for text in texts))
+    found = (word for word in words(texts[0]) if stem(word) in shared and word.isalpha() and len(word) > 2)
+    return ", ".join(dict.fromkeys(found))
+
+
 def question(dispute: Dispute, user: str | None) -> str:
     """Return what to ask in order to settle a conflict. `user` is addressed as "you"."""
     first = dispute.sides[0]
     leads = [side.lead for side in dispute.sides]
-    if any((side.subject, side.lead.predicate) != (first.subject, first.lead.predicate) for side in dispute.sides):
-        return f"Which is true: {', or '.join(lead.text for lead in leads)}?"
+    if _is_across_slots(dispute):
+        return f"Which is true: {', or '.join(dict.fromkeys(lead.text for lead in leads))}?"
     stated = [lead for lead in leads if not lead.negated] or leads[:1]
     values = list({normal(lead.object.name): lead.shown for lead in stated}.values())
     subject = None if user is not None and first.subject == normal(user) else stated[0].subject_shown
@@ -42,9 +56,10 @@ def topic(dispute: Dispute, ontology: Ontology) -> str:
     """Say what a conflict is about, without naming any side of it."""
     lead = dispute.sides[0].lead
     subject, known = lead.subject_shown, ontology.by_name.get(lead.predicate)
-    if len({side.lead.predicate for side in dispute.sides}) > 1 or (
-        lead.wording in ("is", "are", "tends to") and not known
-    ):
+    if _is_across_slots(dispute):
+        speakers = " and ".join(dict.fromkeys(side.lead.speaker for side in dispute.sides))
+        return f"something that {speakers} said" + (f" ({shared})" if (shared := _common_ground(dispute)) else "")
+    if lead.wording in ("is", "are", "tends to") and not known:
         return subject if lead.single else f"something about {subject}"
     if known and known.nouns and known.cardinality == "single":
         return f"{subject}'s {known.nouns[0]}"

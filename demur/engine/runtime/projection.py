@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from demur.adjudication.outlook import Beliefs, Slot
-from demur.core.beliefs import Belief, ConflictStatus, Dispute, Status
+from demur.adjudication.outlook import Beliefs
+from demur.core.beliefs import Belief, ConflictStatus, Dispute, Slot, Status
 from demur.core.change import Edge, GraphDelta, Picture, Row
 from demur.core.keys.ids import make_id, revision_id
-from demur.core.records import Assertion, Record, Suspicion, Tombstone
+from demur.core.records import Assertion, Record, Tombstone
 from demur.core.statements import Aspect, TermKind
 from demur.engine.runtime.presenter import origin_of, question
 from demur.recall.labels import standing
@@ -38,13 +38,9 @@ def delta(before: Beliefs, after: Beliefs, assertions: Sequence[Assertion]) -> G
         seen.add(assertion.id)
         for beliefs, chosen in zip((before, after), slots, strict=True):
             if beliefs.assertion(assertion.id) and (slot := beliefs.slot_of(assertion)) not in chosen:
-                chosen[slot] = None
-                members = beliefs.members(slot)
-                filed = [d for d in beliefs.decisions_on(members) if isinstance(d, Suspicion)]
-                waiting += [
-                    *members,
-                    *(other for decision in filed for other in beliefs.touched_by(decision)),
-                ]
+                joined = beliefs.joined([slot])
+                chosen.update(dict.fromkeys(joined))
+                waiting += [member for members in joined.values() for member in members]
     old, new = (
         picture(beliefs, (belief for slot in chosen for belief in beliefs.fold(slot).beliefs))
         for beliefs, chosen in zip((before, after), slots, strict=True)

@@ -20,6 +20,9 @@ from demur.engine.runtime.background import Background
 from demur.engine.runtime.judge import Model, RecordedJudge
 from demur.engine.runtime.vault import Vault
 from demur.extraction.base import Extractor
+from demur.models.bundle import Models
+from demur.models.embedding import Embedder
+from demur.recall.index import ScopeIndex
 
 Policy = Callable[[Conflict], str | None]
 
@@ -28,6 +31,7 @@ Policy = Callable[[Conflict], str | None]
 class Settings:
     extractor: Extractor
     judge: Model
+    models: Models
     ontology: Ontology
     policies: Sequence[str | Policy]
     clock: Callable[[], TimeLike] | None
@@ -107,6 +111,13 @@ class Session:
     @property
     def settings(self) -> Settings:
         return self.handle.settings
+
+    @property
+    def embedder(self) -> Embedder:
+        return Embedder(self.vault.embedder, self.settings.models.embedder)
+
+    def index(self, scope: str) -> ScopeIndex:
+        return self.vault.index(scope, self.embedder.width)
 
     def now(self) -> datetime:
         clock = self.settings.clock

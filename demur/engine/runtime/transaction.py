@@ -7,15 +7,15 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from demur.adjudication.outlook import Beliefs
-from demur.core.beliefs import Belief, Cause, ConflictStatus, Dispute
+from demur.core.beliefs import Belief, ConflictStatus, Dispute
 from demur.core.change import AuditRow, Change, GraphDelta, Picture, Position, Vectors
 from demur.core.keys.ids import make_id
 from demur.core.ledger import Ledger
-from demur.core.records import Assertion, BuiltinPolicy, Judgement, Record, Resolution, Revision, Suspicion
+from demur.core.records import Assertion, Judgement, Record, Resolution, Revision
 from demur.core.results import Receipt
 from demur.core.statements import STATEMENT_FIELDS, Statement
 from demur.engine.runtime import projection
-from demur.engine.runtime.choices import deciding_scope, newest, resolution_fields
+from demur.engine.runtime.choices import deciding_scope, resolution_fields
 from demur.engine.runtime.presenter import Presenter, at_present
 from demur.engine.runtime.session import Session
 
@@ -145,20 +145,14 @@ class Write:
         affected = projection.touched(before, view, records)
         slots = dict.fromkeys(map(view.slot_of, affected))
         disputes = {dispute.id: dispute for slot in slots for dispute in view.fold(slot).disputes}
-        # A denial's sides may lie in different slots, so no fold holds its conflict.
-        denied = (view.find(record.sides[0][0]) for record in records if isinstance(record, Suspicion) and record.firm)
-        disputes |= {dispute.id: dispute for side in filter(None, denied) for dispute in view.disputes_of(side)}
         opened = [dispute for dispute in disputes.values() if _is_new(dispute, before)]
         return list(dict.fromkeys(filter(None, made))), opened
 
     def _apply_policies(self, opened: Sequence[Dispute]) -> bool:
         """Offer each new conflict to the user's own policies. What they decide is recorded, never rerun."""
-        given = self.session.settings.policies
-        own = [policy for policy in given if callable(policy)]
+        policies = [policy for policy in self.session.settings.policies if callable(policy)]
         count = len(self.change.records)
         for dispute in opened:
-            # The fold applies the built-in policies, but never sees a conflict across predicates.
-            policies = [newest] if dispute.cause is Cause.MODEL and BuiltinPolicy.NEWEST in given else own
             if not policies or dispute.status is not ConflictStatus.OPEN or deciding_scope(dispute.sides) != self.scope:
                 continue
             if any(side.confirmed for side in dispute.sides):

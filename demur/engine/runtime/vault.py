@@ -19,7 +19,8 @@ from demur.engine.runtime.cypher_cache import Copies
 from demur.graph.embedded.folder import check_engine
 from demur.graph.location import Location
 from demur.graph.store import Store
-from demur.models.embedding import DEFAULT_EMBEDDER, width
+from demur.models.bundle import Models
+from demur.models.embedding import DEFAULT_EMBEDDER
 from demur.recall import traversal
 from demur.recall.index import ScopeIndex
 
@@ -42,10 +43,10 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _working(embedder: str | None) -> str:
+def _working(embedder: str | None, models: Models) -> str:
     """Try a named model before a new store is bound to it, in case the name is mistyped."""
     if embedder is not None:
-        width(embedder)
+        models.embedder(embedder, ["It works."])
     return embedder or DEFAULT_EMBEDDER
 
 
@@ -79,13 +80,13 @@ class Vault:
     _turns: "WeakValueDictionary[str, _Turn]" = field(default_factory=WeakValueDictionary)
 
     @classmethod
-    def open(cls, location: Location, embedder: str | None) -> "Vault":
+    def open(cls, location: Location, embedder: str | None, models: Models) -> "Vault":
         with _opening:
             vault = _open.get(location.key)
             if vault is not None and not vault.store.is_usable():
                 vault._shut()
                 vault = None
-            vault = vault or cls(location.open(lambda: _working(embedder)), location)
+            vault = vault or cls(location.open(lambda: _working(embedder, models)), location)
             vault._holders += 1
             if location.key is not None:
                 _open[location.key] = vault
@@ -220,10 +221,10 @@ class Vault:
         self.evict(ledger.scope)
         self._resident[ledger.scope] = Resident(ledger, self.store.position(ledger.scope).epoch + 1)
 
-    def index(self, scope: str) -> ScopeIndex:
+    def index(self, scope: str, width: int) -> ScopeIndex:
         resident = self._fetch(scope)
         if resident.index is None:
-            index = ScopeIndex(width(self.embedder), room=len(resident.ledger.sources) * 9 // 8)
+            index = ScopeIndex(width, room=len(resident.ledger.sources) * 9 // 8)
             index.extend(resident.ledger.records, dict(self.store.vectors(scope)))
             resident.index = index
         return resident.index

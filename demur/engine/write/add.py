@@ -13,6 +13,7 @@ from demur.core.records import Revision
 from demur.core.results import Receipt, Rejection, RejectionReason
 from demur.core.statements import Origin, Voice
 from demur.core.validity import optional_time
+from demur.engine.link.arrears import catch_up
 from demur.engine.runtime.audit import record_refusal
 from demur.engine.runtime.session import Session
 from demur.engine.write.drafts import Draft
@@ -55,7 +56,7 @@ def add(
     note_left_out(session, intake.scope, "add", skipped)
     if not wait and (sources := [draft.source for draft in drafts if draft.extract]):
         session.handle.background.submit(session.principal, lambda: extract_pending(session, intake.scope, sources))
-    return Receipt.combined([receipt, skipped])
+    return Receipt.combined([receipt, skipped, catch_up(session) if wait and drafts else Receipt()])
 
 
 def note_left_out(session: Session, scope: str, action: str, skipped: Receipt) -> None:

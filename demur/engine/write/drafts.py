@@ -12,7 +12,7 @@ from demur.core.results import RejectionReason
 from demur.core.statements import Origin, Statement, TermKind, Voice
 from demur.engine.runtime.retry import once_per_call
 from demur.extraction.base import Reading
-from demur.models.embedding import embed
+from demur.models.embedding import Embedder
 
 
 @dataclass(slots=True, kw_only=True)
@@ -48,7 +48,7 @@ def claim_text(statement: Statement) -> str:
     return statement.text
 
 
-def embed_drafts(model: str, drafts: Sequence[Draft], *, passages: bool = True, keep: bool = True) -> None:
+def embed_drafts(model: Embedder, drafts: Sequence[Draft], *, passages: bool = True, keep: bool = True) -> None:
     """With `keep`, the vectors are held for another attempt at the same call."""
     texts: dict[str, int] = {}
 
@@ -65,7 +65,7 @@ def embed_drafts(model: str, drafts: Sequence[Draft], *, passages: bool = True, 
             rows = [place(draft.text[start:end]) for start, end in spans]
         plans.append((rows, claims))
     if texts:
-        compute = partial(embed, model, list(texts))
+        compute = partial(model, list(texts))
         vectors = once_per_call((model, *texts), compute) if keep else compute()
     for draft, (rows, claims) in zip(drafts, plans, strict=True):
         draft.vectors = vectors[rows] if rows else None

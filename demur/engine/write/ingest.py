@@ -10,6 +10,7 @@ from demur.core.limits import as_path
 from demur.core.prompt_block import without_blocks
 from demur.core.results import Ingested, Receipt, Rejection, RejectionReason, Skipped
 from demur.core.statements import Voice
+from demur.engine.link.arrears import catch_up
 from demur.engine.runtime.retry import retried
 from demur.engine.runtime.session import Session
 from demur.engine.write.add import Intake, note_left_out, plan, target
@@ -83,6 +84,8 @@ def ingest(session: Session, path: object, scope: str | None, dry_run: bool, pro
         done += batch.turns
         if progress is not None:
             progress(done, file.total)
+    if not dry_run:
+        receipts.append(catch_up(session, wholly=True))
     return Ingested(
         **dict(Receipt.combined(receipts)),
         format=file.format,

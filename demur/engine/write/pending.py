@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from demur.core.errors import NotFoundError
 from demur.core.records import Extraction, Revision
 from demur.core.results import Receipt
-from demur.engine.link.denials import open_denials
+from demur.engine.link.arrears import catch_up, retry_unjudged
+from demur.engine.link.turns import link_turns
 from demur.engine.runtime.presenter import Presenter, at_present
 from demur.engine.runtime.retry import retried
 from demur.engine.runtime.session import Session
@@ -35,31 +37,36 @@ def extract_pending(session: Session, scope: str, sources: Sequence[str] | None 
                 ]
                 screen(session, ledger, [draft for _, draft in read])
             for revision, draft in read:
-                embed_drafts(session.vault.embedder, [draft], passages=draft.text != revision.text)
+                embed_drafts(session.embedder, [draft], passages=draft.text != revision.text)
+            linked = link_turns(session, scope, [draft for _, draft in read])
             with writing(session, scope, "extract") as write:
-                _record(write, read)
-        return Receipt.combined([Receipt(sources=write.targets), write.receipt, extraction_receipt(drafts)])
+                linked.record(write, _record(write, read))
+        done = Receipt(sources=write.targets, failed=linked.failed)
+        overtaken = catch_up(session)
+        return Receipt.combined([done, write.receipt, extraction_receipt(drafts), overtaken])
 
     session.check_writable()
     return retried(attempt)
 
 
-def _record(write: Write, read: Sequence[tuple[Revision, Draft]]) -> None:
+def _record(write: Write, read: Sequence[tuple[Revision, Draft]]) -> list[Revision]:
     # A turn that proves to state a forgotten fact is already stored, so it has to be rewritten.
     blanked = [(replace(r, text=d.text, tombstones=d.tombstones), d.vectors) for r, d in read if d.text != r.text]
     if blanked:
         write.rewrite([r for r, _ in blanked], [], {r.seq: vectors for r, vectors in blanked if vectors is not None})
-    for stored, draft in read:
-        revision = write.ledger.sources[stored.source][stored.number - 1]
+    revisions = [write.ledger.sources[stored.source][stored.number - 1] for stored, _ in read]
+    for revision, (_, draft) in zip(revisions, read, strict=True):
         write.add(Extraction, source=revision.source, revision=revision.number)
         append_statements(write, revision, draft)
-        open_denials(write, [revision])
         write.targets.append(revision.source)
     note_refusals(write, [draft for _, draft in read])
+    return revisions
 
 
 def retry_failed(session: Session) -> Receipt:
-    return Receipt.combined([extract_pending(session, scope) for scope in session.writable_scopes()])
+    scopes = session.writable_scopes()
+    extracted = [extract_pending(session, scope) for scope in scopes]
+    return Receipt.combined([*extracted, *(retried(partial(retry_unjudged, session, scope)) for scope in scopes)])
 
 
 def flush(session: Session) -> Receipt:

@@ -8,7 +8,7 @@ from demur.core.ledger import Ledger
 from demur.core.records import Revision
 from demur.core.results import Failure, Receipt, Rejection, RejectionReason, Usage
 from demur.core.statements import Origin, Statement, Voice
-from demur.engine.link.denials import open_denials
+from demur.engine.link.turns import link_turns
 from demur.engine.runtime.retry import once_per_call
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.transaction import Write, writing
@@ -148,8 +148,9 @@ def store(session: Session, scope: str, drafts: Sequence[Draft], action: str, *,
     if not drafts:
         return Receipt()
     admitted = prepare(session, scope, drafts, wait=wait)
-    embed_drafts(session.vault.embedder, admitted)
+    embed_drafts(session.embedder, admitted)
+    linked = link_turns(session, scope, [None if draft.extract else draft for draft in admitted])
     with writing(session, scope, action) as write:
-        open_denials(write, [append(write, draft) for draft in admitted])
+        linked.record(write, [append(write, draft) for draft in admitted])
         note_refusals(write, drafts)
-    return Receipt.combined([write.receipt, extraction_receipt(drafts)])
+    return Receipt.combined([write.receipt, extraction_receipt(drafts), Receipt(failed=linked.failed)])

@@ -1,8 +1,9 @@
 """The local extractor: needs no key and no network."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from demur.core.keys.text import normal
 from demur.core.ontology import Ontology
@@ -20,6 +21,10 @@ from demur.extraction.local.phrases import read_tail
 from demur.extraction.local.replies import full_answer, short_correction
 from demur.extraction.local.segments import Segment, is_role_play, segments
 from demur.extraction.local.verbs import declared_relation
+from demur.models.parser import load_parser
+
+if TYPE_CHECKING:
+    from spacy.language import Language
 
 # After a longer silence, a pronoun or a short answer no longer points back.
 CONTEXT_SECONDS = 6 * 3600
@@ -30,10 +35,13 @@ _ASKED_ABOUT = re.compile(r"(?<=[a-z] )(?<!\bin )(?<!\bat )(?<!\bto )(?<!\bfrom 
 
 
 class LocalExtractor:
+    def __init__(self, parser: "Callable[[], Language]" = load_parser) -> None:
+        self._parser = parser
+
     def extract(self, turns: Sequence[Turn], ontology: Ontology) -> list[Reading]:
         planned = _plan(turns, ontology)
         flat = [(segment.text, turn.at) for turn, found in zip(turns, planned, strict=True) for segment in found]
-        parsed = iter(parse(flat, ontology) if flat else ())
+        parsed = iter(parse(flat, ontology, self._parser()) if flat else ())
         readings = []
         discourse = Discourse()
         history: dict[str, list[list[Statement]]] = {}

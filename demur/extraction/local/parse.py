@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from demur.core.ontology import Ontology
 from demur.english.dates import DateMention, find_dates
 from demur.extraction.local.english import FUNCTION_WORDS, IDLE_ADJECTIVES, IDLE_VERBS, LIGHT_VERBS, PEOPLE
-from demur.models.parser import load_parser
 
 if TYPE_CHECKING:
+    from spacy.language import Language
     from spacy.tokens import Doc
 
 SUBJECTS = ("nsubj", "nsubjpass")
@@ -61,15 +61,15 @@ def is_identifier(text: str) -> bool:
     return bool(_IDENTIFIER.fullmatch(text)) and not _MEASURE.fullmatch(text)
 
 
-def parse(segments: Sequence[tuple[str, datetime]], ontology: Ontology) -> list[list[Word]]:
+def parse(segments: Sequence[tuple[str, datetime]], ontology: Ontology, nlp: "Language") -> list[list[Word]]:
     """Return the words of each segment, tagged and linked. A name is one word, however long."""
-    parsed = [_join_names(_tokenise(text, said), ontology) for text, said in segments]
-    _annotate(parsed)
+    parsed = [_join_names(_tokenise(text, said, nlp), ontology) for text, said in segments]
+    _annotate(parsed, nlp)
     # A name that opens a sentence looks like any other word, and can pull the verb into a noun phrase.
     retry = [words for words in parsed if len(words) > 2 and _hides_verb(words)]
     for words in retry:
         words[0].named = True
-    _annotate(retry)
+    _annotate(retry, nlp)
     return parsed
 
 
@@ -86,7 +86,7 @@ def _hides_verb(words: Sequence[Word]) -> bool:
     return first.dep not in SUBJECTS and bool(re.fullmatch(r"[a-z]{2,}(?:[^s]s|ed)|is|was|has", second.text))
 
 
-def _tokenise(text: str, said: datetime) -> list[Word]:
+def _tokenise(text: str, said: datetime, nlp: "Language") -> list[Word]:
     dates = find_dates(text, said)
     return [
         Word(
@@ -94,7 +94,7 @@ def _tokenise(text: str, said: datetime) -> list[Word]:
             bool(token.whitespace_),
             date=next((d for d in dates if d.start <= token.idx < d.end), None),
         )
-        for token in load_parser().make_doc(text)
+        for token in nlp.make_doc(text)
         if not token.is_space
     ]
 
@@ -163,11 +163,10 @@ def _counts_next(words: list[Word], index: int) -> bool:
     return following.isalpha() and following.islower() and following not in FUNCTION_WORDS and not verb_next
 
 
-def _annotate(parsed: Sequence[list[Word]]) -> None:
+def _annotate(parsed: Sequence[list[Word]], nlp: "Language") -> None:
     if not parsed:
         return
-    nlp = load_parser()
-    for words, doc in zip(parsed, nlp.pipe(map(_to_doc, parsed), batch_size=256), strict=True):
+    for words, doc in zip(parsed, nlp.pipe((_to_doc(words, nlp) for words in parsed), batch_size=256), strict=True):
         for word in words:
             word.children = []
         for index, (word, token) in enumerate(zip(words, doc, strict=False)):
@@ -179,11 +178,11 @@ def _annotate(parsed: Sequence[list[Word]]) -> None:
                 word.head.children.append(word)
 
 
-def _to_doc(words: list[Word]) -> "Doc":
+def _to_doc(words: list[Word], nlp: "Language") -> "Doc":
     from spacy.tokens import Doc
 
     texts = [_STAND_IN if word.named else word.text for word in words]
-    doc = Doc(load_parser().vocab, words=[*texts, "."], sent_starts=[True, *(False for _ in words)])
+    doc = Doc(nlp.vocab, words=[*texts, "."], sent_starts=[True, *(False for _ in words)])
     for token in doc:
         token.norm_ = _NORMS.get(token.lower_, token.norm_)
     return doc

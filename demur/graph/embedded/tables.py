@@ -12,8 +12,9 @@ from demur.core.records import Record
 from demur.graph import bulk, rows
 from demur.graph.database import Database
 from demur.graph.embedded import writing
-from demur.graph.schema import EDGES, FORMAT_VERSION, NODES, definitions
-from demur.graph.store import Header, Store, check_format
+from demur.graph.migrations import FORMAT_VERSION, check_format
+from demur.graph.schema import EDGES, NODES, definitions
+from demur.graph.store import Header, Store
 
 _ERASURE_PENDING = "erasurePending"
 _EDGES_PER_FLUSH = 100_000  # each load has a fixed cost, so small scopes go together
@@ -46,7 +47,7 @@ class TableStore(Store):
         except StoreError:
             database.close()
             raise
-        self._database, self.engine = database, database.engine
+        self._database, self.engine, self.format = database, database.engine, version
         self.header = Header(meta["embedder"], bytes.fromhex(meta["secret"]))
         self._erasure_pending = bool(meta[_ERASURE_PENDING])
         scopes = database.run("MATCH (s:Scope) RETURN s.id, s.head, s.epoch")
@@ -60,7 +61,10 @@ class TableStore(Store):
         revisions = self._scan("Revision", rows.REVISION_COLUMNS, scope, after)
         try:
             records: list[Record] = [rows.revision_from(row) for row in revisions]
-            records += [rows.record_from(*row) for row in self._scan("Record", ["kind", "body"], scope, after)]
+            records += [
+                rows.record_from(kind, body, self.format)
+                for kind, body in self._scan("Record", ["kind", "body"], scope, after)
+            ]
         except (ValueError, KeyError) as error:
             raise rows.unreadable(scope) from error
         return sorted(records, key=lambda record: record.seq)

@@ -1,0 +1,68 @@
+"""What follows from a link. A linker only says how two facts relate: who said them, and when, decides the rest."""
+
+from collections.abc import Iterable, Sequence
+from enum import Enum, auto
+
+from demur.core.beliefs import Belief, Bond
+from demur.core.records import Assertion, Bearing, BuiltinPolicy, Certainty
+from demur.core.validity import DAY
+
+# For this long, one person's value stands against another's. After it, things may well have moved on.
+DISAGREEMENT_SECONDS = 7 * DAY
+
+
+class Effect(Enum):
+    ENDS = auto()
+    CORRECTS = auto()
+    OUTDATES = auto()
+    CLASHES = auto()
+    SUSPECTS = auto()
+
+
+def effect_of(bond: Bond, old: Belief, said: Assertion, *, goes_back: bool) -> Effect:
+    """`goes_back` says that the later fact gives again a value which the earlier one had replaced."""
+    bearing, firm = bond.link.bearing, bond.certainty is Certainty.FIRM
+    own = all(assertion.speaker == said.speaker for assertion in old.assertions)
+    gap = (said.at - old.assertions[-1].at).total_seconds()
+    if bearing is Bearing.CORRECTS and own:
+        return Effect.CORRECTS if firm else Effect.OUTDATES
+    if bearing is Bearing.REPLACES and bond.announced:
+        return Effect.ENDS if firm else Effect.OUTDATES
+    if bearing is Bearing.REPLACES and not goes_back and BuiltinPolicy.SELF_UPDATE in said.policies:
+        if own and gap >= DAY:
+            return Effect.ENDS if firm else Effect.OUTDATES
+        if gap >= DISAGREEMENT_SECONDS:
+            return Effect.OUTDATES  # nobody's word ends another's without a sign of change
+    return Effect.CLASHES if firm else Effect.SUSPECTS
+
+
+class Links:
+    """The links among the slots that fold together, and what the pass has learnt from them so far."""
+
+    def __init__(self, bonds: Iterable[Bond]) -> None:
+        self._into: dict[str, list[Bond]] = {}
+        # The surest come first, since the first to relate two beliefs has the say.
+        for bond in sorted(bonds, key=lambda bond: (bond.certainty is not Certainty.FIRM, -bond.link.score)):
+            for assertion in bond.later:
+                self._into.setdefault(assertion.id, []).append(bond)
+        self.holders: dict[str, Belief] = {}  # by the ids of their assertions
+        self.followed: dict[str, Bond] = {}  # the links that had an effect
+        self._kin: dict[Belief, list[Belief]] = {}
+
+    def into(self, originals: Sequence[Assertion]) -> list[tuple[Bond, Belief]]:
+        """Return the links whose later side is one of these, each with every belief on its earlier side."""
+        return [
+            (bond, old)
+            for said in originals
+            for bond in self._into.get(said.id, ())
+            for assertion in bond.earlier
+            if (old := self.holders.get(assertion.id))
+        ]
+
+    def kin(self, belief: Belief) -> list[Belief]:
+        """Return a belief with those that say the same in other words. What befalls one befalls them all."""
+        return self._kin.get(belief, [belief])
+
+    def join(self, old: Belief, new: Belief) -> None:
+        family = list(dict.fromkeys([*self.kin(old), *self.kin(new)]))
+        self._kin.update(dict.fromkeys(family, family))

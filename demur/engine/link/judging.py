@@ -1,0 +1,88 @@
+"""Asking the linker about pairs, and recording what it said."""
+
+import logging
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from demur.core.keys.ids import make_id
+from demur.core.records import Bearing, Certainty, Link
+from demur.core.results import Failure
+from demur.engine.link.neighbours import Candidate
+from demur.engine.runtime.retry import once_per_call
+from demur.engine.runtime.transaction import Write
+from demur.models.linking.judge import Linker
+
+FIRM = 0.9
+LIKELY = 0.4
+NEAR = 0.08
+
+_BEARINGS = {
+    "stands": None,
+    "restates": Bearing.RESTATES,
+    "replaces": Bearing.REPLACES,
+    "differs": Bearing.REPLACES,
+    "corrects": Bearing.CORRECTS,
+    "clashes": Bearing.CLASHES,
+}
+
+
+class Judged(NamedTuple):
+    candidate: Candidate
+    by: str
+    outcome: str = "replaces"
+    score: float = 0.0
+    error: str | None = None
+
+    @property
+    def certainty(self) -> Certainty | None:
+        """None if the two facts have nothing to do with each other."""
+        if self.error is not None:
+            return Certainty.UNJUDGED
+        if self.outcome == "stands" or self.score < (FIRM if self.outcome == "restates" else NEAR):
+            return None
+        return Certainty.FIRM if self.score >= FIRM else Certainty.LIKELY if self.score >= LIKELY else Certainty.NEAR
+
+
+def judge(linker: Linker, candidates: Sequence[Candidate]) -> list[Judged]:
+    """The store must not be held. If the linker fails or answers nonsense, every pair comes back unjudged."""
+    pairs = tuple(candidate.pair for candidate in candidates)
+    try:
+        answers = once_per_call(("judge", pairs), partial(linker.judge, pairs)) if pairs else []
+        judged = [
+            Judged(c, linker.name, outcome, float(p)) for c, (outcome, p) in zip(candidates, answers, strict=True)
+        ]
+        if any(found.outcome not in _BEARINGS or not 0 <= found.score <= 1 for found in judged):
+            raise ValueError(f"An answer is one of {', '.join(_BEARINGS)}, with a chance from 0 to 1.")
+    except Exception as error:  # the linker may be anyone's code, and must not cost the caller a turn
+        logging.getLogger("demur").warning("The linker failed on %d pairs: %s", len(pairs), type(error).__name__)
+        return [Judged(c, linker.name, error=f"The linker failed: {type(error).__name__}: {error}") for c in candidates]
+    return judged
+
+
+def failures(judged: Sequence[Judged]) -> list[Failure]:
+    errors = {found.candidate.later.turn.source: found.error for found in judged if found.error}
+    return [Failure(source_id=source, error=error) for source, error in errors.items()]
+
+
+def record_links(write: Write, judged: Sequence[Judged]) -> None:
+    for found in judged:
+        earlier, later = found.candidate.earlier.fact, found.candidate.later.fact
+        # One of a wider scope may have been forgotten while the linker ran.
+        if not (earlier and later) or any(
+            write.session.vault.ledger(f.scope).facts.get(f.id) != f for f in (earlier, later)
+        ):
+            continue
+        name = make_id("l", earlier.id, later.id)
+        if (found.certainty is Certainty.UNJUDGED) if name in write.ledger.unjudged else found.certainty is None:
+            continue
+        write.add(
+            Link,
+            id=name,
+            sides=(earlier.side, later.side),
+            by=found.by,
+            bearing=_BEARINGS[found.outcome] or Bearing.REPLACES,
+            certainty=found.certainty or Certainty.CLEARED,
+            score=round(found.score, 3),
+            announced=found.outcome == "replaces" and not found.error,
+        )

@@ -1,0 +1,61 @@
+"""The default linker, and the entailment model that it is adapted from."""
+
+import math
+from collections.abc import Sequence
+from typing import Protocol, runtime_checkable
+
+from demur.models.linking import running
+from demur.models.linking.inputs import JUDGE_BASE, OUTCOMES, Pair, encode_pair, tokenizer
+
+# The weights of the judge's log-odds and of the pair's likeness, and a constant. `python -m training` fits them.
+CALIBRATION = (0.8, 5.0, -3.3)
+
+
+@runtime_checkable
+class Linker(Protocol):
+    """Says how facts relate. What follows from that is for the fold to decide."""
+
+    @property
+    def name(self) -> str:
+        """What the record calls it, beside each link that it makes."""
+
+    def judge(self, pairs: Sequence[Pair]) -> Sequence[tuple[str, float]]:
+        """Return, for each pair, how the later fact bears on the earlier, and the chance that it does.
+
+        A pair has `earlier` and `later`, each with the fact's `words` and its whole turn's `text`; and
+        `same_speaker`. The answer is one of "stands" (both are true), "restates", "replaces" (the words show a
+        change), "differs" (another value, with no sign of change), "corrects" and "clashes". A link is firm from
+        a chance of 0.9 and likely from 0.4. If this raises, the pairs are recorded as unjudged and tried again.
+        """
+
+
+def evidence(chances: Sequence[float]) -> tuple[str, float]:
+    """Return the likeliest outcome other than "stands", and the log-odds that it, or one of its kind, is right."""
+    of = dict(zip(OUTCOMES, chances, strict=True))
+    moved = 1 - of.pop("stands") - (restated := of.pop("restates"))
+    outcome, chance = ("restates", restated) if restated > max(moved, 0.5) else (max(of, key=of.__getitem__), moved)
+    chance = min(max(chance, 1e-5), 1 - 1e-5)
+    return outcome, math.log(chance / (1 - chance))
+
+
+class LocalLinker:
+    @property
+    def name(self) -> str:
+        return running.edition("judge")
+
+    def judge(self, pairs: Sequence[Pair]) -> list[tuple[str, float]]:
+        running.prepare("judge")
+        encoded = list(map(encode_pair, pairs))
+        found = running.chances("judge", [tokens for tokens, _ in encoded], marks=[marks for _, marks in encoded])
+        answers = []
+        for pair, chances in zip(pairs, found, strict=True):
+            outcome, odds = evidence(chances.tolist())
+            odds = CALIBRATION[0] * odds + CALIBRATION[1] * pair.likeness + CALIBRATION[2]
+            answers.append((outcome, 1 / (1 + math.exp(-odds))))
+        return answers
+
+
+def entailment(pairs: Sequence[tuple[str, str]]) -> list[float]:
+    """Return how likely each premise is to entail its hypothesis."""
+    tokens = [tokenizer(JUDGE_BASE).encode(premise, hypothesis).ids for premise, hypothesis in pairs]
+    return [float(chances[1]) for chances in running.chances("entailer", tokens)]

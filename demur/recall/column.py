@@ -1,0 +1,29 @@
+"""The array that the indexes are made of."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+
+class Column:
+    """A numpy array that grows."""
+
+    def __init__(self, dtype: DTypeLike, shape: tuple[int, ...] = (), room: int = 0) -> None:
+        self._data = np.empty((max(room, 8), *shape), dtype)
+        self._size = 0
+
+    def append(self, value: Any) -> None:
+        if self._size == len(self._data):
+            grown = np.empty((self._size + self._size // 2, *self._data.shape[1:]), self._data.dtype)
+            grown[: self._size] = self._data
+            self._data = grown
+        self._data[self._size] = value
+        self._size += 1
+
+    def __getitem__(self, index: Any) -> NDArray[Any]:
+        found: NDArray[Any] = self._data[: self._size][index]
+        return found
+
+    def __setitem__(self, row: int, value: Any) -> None:
+        self._data[row] = value

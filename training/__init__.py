@@ -1,0 +1,1 @@
+"""Training the default linker. `python -m training` rebuilds it; see README.md."""

@@ -1,0 +1,57 @@
+"""From conversations to the pairs that the judge will meet: the reader's facts, each with its nearest earlier ones."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from demur.core.keys.text import Span, overlap
+from demur.models.linking.inputs import Excerpt, Pair, Stretch
+from training.corpus import Conversation, Labels, Marked, Turn
+
+
+@dataclass(frozen=True)
+class Example:
+    pair: Pair
+    labels: Labels
+    likeness: float = 1.0
+    rank: int = 0  # among the later fact's neighbours
+    conversation: str = ""
+    marked: tuple[Marked, ...] = ()  # what the later fact stands for
+
+
+def _shared(a: Span, b: Span) -> int:
+    return max(0, min(a[1], b[1]) - max(a[0], b[0]))
+
+
+def _stands_for(stretch: Stretch, turn: Turn) -> tuple[list[Marked], list[Marked]]:
+    """Return the marked facts that a stretch holds, and those that it only touches."""
+    touched = [fact for fact in turn.facts if overlap(fact.span, stretch.span)]
+    held = [
+        fact
+        for fact in touched
+        if 2 * _shared(fact.span, stretch.span) >= fact.span[1] - fact.span[0]
+        or any(overlap(value, stretch.span) for value in fact.values)
+    ]
+    return held, touched
+
+
+def examples(conversation: Conversation, read: Sequence[list[Stretch]], depth: int) -> Iterator[Example]:
+    """Yield each fact with its `depth` nearest, with the turn before, and with whatever it is marked as linked to."""
+    turns = conversation.turns
+    facts = [(n, s, *_stands_for(s, turns[n])) for n, stretches in enumerate(read) for s in stretches]
+    for number, later, held, touched in facts:
+        turn, earlier = turns[number], [fact for fact in facts if fact[0] < number]
+        before = max((n for n in range(number) if turns[n].speaker == turn.speaker), default=-1)
+        likeness = np.array([stretch.vector @ later.vector for _, stretch, _, _ in earlier])
+        for rank, place in enumerate(np.argsort(-likeness).tolist()):
+            was, stretch, old_held, old_touched = earlier[place]
+            linked = [f for a in old_held for b in held if (f := conversation.labels(a, b)) != ("stands",)]
+            unclear = any(conversation.labels(a, b) != ("stands",) for a in old_touched for b in touched)
+            labels = (
+                next((f for f in linked if f != ("restates",)), linked[0]) if linked else ("stands",) * (not unclear)
+            )
+            if labels and (linked or rank < depth or was == before):
+                excerpts = Excerpt(turns[was].text, stretch.span), Excerpt(turn.text, later.span)
+                pair = Pair(*excerpts, turns[was].speaker == turn.speaker, was == before)
+                yield Example(pair, labels, float(likeness[place]), rank, conversation.name, tuple(held))
