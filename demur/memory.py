@@ -167,8 +167,8 @@ class Memory:
     ) -> Receipt:
         """Store a string, a message or a list of messages, and learn from it.
 
-        `answers` names a conflict that the message settles. With `wait=False` the turn is stored durably
-        at once, and extracted from in the background.
+        `answers` names a conflict that the message settles; one that is no clear answer raises InvalidInputError
+        and is not stored. With `wait=False` the turn is stored durably at once, and extracted from in the background.
         """
         if answers is not None:
             return answer.answer(self._session, answers, content, id=id, at=at, speaker=speaker, origin=origin)

@@ -1,15 +1,15 @@
 """add(..., answers=): a person's reply to a conflict's question settles it."""
 
-import re
-from collections.abc import Sequence
+from datetime import datetime
 
 from demur.core.beliefs import Belief, Dispute
 from demur.core.errors import InvalidInputError, PermissionDeniedError
-from demur.core.keys.text import mentions, normal, words
+from demur.core.keys.text import mentions, normal
 from demur.core.results import Receipt
-from demur.core.statements import Aspect, Cue, Origin, Statement, Voice, restated
+from demur.core.statements import Aspect, Cue, Origin, Statement, TermKind, Voice, restated
 from demur.engine.decide.resolve import record_resolution
-from demur.engine.runtime.choices import BOTH, NEITHER, deciding_scope
+from demur.engine.link.excerpts import REMARK
+from demur.engine.runtime.choices import BOTH, NEITHER, deciding_scope, resolution_fields
 from demur.engine.runtime.presenter import question
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.terms import term_of
@@ -17,14 +17,8 @@ from demur.engine.runtime.transaction import writing
 from demur.engine.write.add import plan, receive
 from demur.engine.write.drafts import Draft, embed_drafts
 from demur.engine.write.pipeline import append, extraction_receipt, prepare
+from demur.english.answers import Option, choose
 from demur.english.wording import sentence
-from demur.extraction.local.replies import bare_answer
-
-_UNSURE = re.compile(
-    r"\?|\b(?:don'?t (?:know|remember)|not sure|unsure|no idea|maybe|perhaps|probably|might|guess|either|or)\b"
-)
-_DENIAL = re.compile(r"\b(?:not|never|no longer|isn'?t|wasn'?t|don'?t|doesn'?t)\b")
-_CLAUSE_BREAK = re.compile(r"[,;.!]\s|\b(?:but|and)\b|\s(?=not\b)")
 
 
 def answer(
@@ -52,93 +46,85 @@ def answer(
         [draft] = drafts
         with session.reading() as reader:
             _, dispute = reader.conflict(conflict_id)
-            keep = _interpret(session, dispute, draft)
+            keep, changed_at = _interpret(session, dispute, draft)
             embed_drafts(session.embedder, drafts)
             with writing(session, scope, "resolve") as write:
                 append(write, draft)
-                record_resolution(write, dispute, keep, f"answered in {draft.source}", None)
+                record_resolution(write, dispute, keep, f"answered in {draft.source}", changed_at)
                 write.targets.append(dispute.id)
     return Receipt.combined([write.receipt, extraction_receipt(drafts)])
 
 
-def _interpret(session: Session, dispute: Dispute, draft: Draft) -> str:
-    """Return the side that an answer keeps, and give the answer the statements that this implies."""
-    text, sides = draft.text.lower().replace("’", "'"), dispute.sides
-    lead = sides[0].lead
-    in_slot = [s for s in draft.reading.statements if s.predicate in {side.lead.predicate for side in sides}]
-    others = [statement for statement in draft.reading.statements if statement not in in_slot]
-    stated = [s for s in in_slot if s.is_claim and not s.negated and s.aspect is not Aspect.PAST]
-    span = (0, len(draft.text))
-    chosen = [] if _UNSURE.search(text) else _chosen(text, sides, in_slot)
-    new: list[Statement] = []
-    if len(chosen) == 1:
-        keep, new = chosen[0].id, [restated(chosen[0].lead, span=span, cue=Cue.NONE, confidence=1.0)]
-    elif not _UNSURE.search(text) and not _DENIAL.search(text) and (BOTH in words(text) or len(chosen) == len(sides)):
-        keep = BOTH
-    elif not chosen and not _UNSURE.search(text):
-        value = bare_answer(re.sub(r"^\W*(?:neither|none)\b(?: of them)?\W*", "", draft.text, flags=re.IGNORECASE))
-        if stated:
-            new = [restated(statement, cue=Cue.NONE) for statement in stated]
-        elif value and lead.single:
-            term = term_of(session, value, "The answer")
-            said = sentence(lead.subject_shown, lead.wording, term.name)
-            new = [
-                restated(
-                    lead,
-                    object=term,
-                    text=said,
-                    span=span,
-                    negated=False,
-                    cue=Cue.NONE,
-                    valid_from=None,
-                    valid_until=None,
-                )
-            ]
-        keep = NEITHER if new or {NEITHER, "none"} & set(words(text)) else ""
-    else:
-        keep = ""
-    if not keep:
+def _interpret(session: Session, dispute: Dispute, draft: Draft) -> tuple[str, datetime | None]:
+    """Return the side that an answer keeps and when it took over, and give the answer the statements implied."""
+    sides, span = dispute.sides, (0, len(draft.text))
+    claims = [side for side in sides if side.lead.predicate != REMARK]
+    slots = {(side.lead.subject.key, side.lead.predicate) for side in claims}
+    stated = [s for s in draft.reading.statements if (s.subject.key, s.predicate) in slots and s.is_claim]
+    found = choose(draft.text, [_option(side, draft.speaker) for side in sides], [s.object.name for s in stated])
+    new = _replacement(session, claims, stated, found.value, draft) if found and found.value else []
+    # Where values can stand side by side, one more says nothing against the others.
+    if found is None or (found.value and claims and not new and len(found.rejected) < len(sides)):
         raise InvalidInputError(
             f"{draft.text!r} does not answer {question(dispute, session.principal.user)!r}, so nothing was stored. "
             "Name one side, another value, 'both' or 'neither'; or add it without answers=."
         )
+    kept = [sides[index] for index in found.kept]
+    keep = kept[0].id if len(kept) == 1 else BOTH if kept else NEITHER
+    changed_at = _changed_at(dispute, kept[0], draft.at) if found.changed else None
+    if len(kept) == 1 and kept[0] in claims:
+        new = [restated(kept[0].lead, span=span, cue=Cue.NONE, confidence=1.0)]
     # Naming a losing side must not bring it back as a passage. The withdrawal is aimed at the conflict and
     # at no assertion, so that reopening finds both sides as they were.
-    winners = {side.object for side in sides if keep in (BOTH, side.id)}
-    losers = [side for side in sides if side.object not in winners and mentions(text, side.lead.object.name)]
+    winners, rejected = {side.object for side in kept}, [sides[index] for index in found.rejected]
+    named = [side for side in claims if side in rejected or mentions(draft.text, side.lead.object.name)]
+    losers = [] if changed_at else [side for side in named if side.object not in winners]
     denials = [restated(side.lead, aspect=Aspect.WITHDRAWAL, span=span, targets=(dispute.id,)) for side in losers]
-    draft.reading.statements = [*denials, *others, *new]
-    return keep
+    # All of the reply is an answer, so whatever else the extractor read into it ("Braga is wrong") is no fact.
+    draft.reading.statements = [*denials, *new]
+    return keep, changed_at
 
 
-def _chosen(text: str, sides: Sequence[Belief], statements: Sequence[Statement]) -> list[Belief]:
-    """Return the sides that an answer affirms."""
-    if len({side.lead.negated for side in sides}) == 2 and len({side.lead.predicate for side in sides}) == 1:
-        said = [statement.negated for statement in statements if statement.is_claim]
-        first = (words(text) or [""])[0]
-        if not said and first not in ("yes", "yeah", "yep", "no", "nope", "not", "i"):
-            return []
-        denies = said[0] if said else first in ("no", "nope") or bool(_DENIAL.search(text))
-        return [side for side in sides if side.lead.negated == denies]
-    if ordinal := re.fullmatch(r"\W*(?:the )?(first|former|second|latter|last)(?: one)?\W*", text):
-        return [sides[{"first": 0, "former": 0, "second": 1}.get(ordinal[1], -1)]]
-    clauses = _CLAUSE_BREAK.split(text)
-    past = {normal(statement.object.name) for statement in statements if statement.aspect is Aspect.PAST}
+def _option(side: Belief, speaker: str) -> Option:
+    lead, own = side.lead, f"{speaker}'s "
+    subject = lead.subject
+    if subject.key == normal(speaker):
+        subjects = ["I", "we"]
+    else:
+        names = [subject.name, subject.qualifier, f"{subject.qualifier} {subject.name}".strip()]
+        subjects = [form for name in names if name for form in (name, f"the {name}", name.replace(own, "my "))]
+        subjects += ["he", "she", "they"] if subject.type == "person" or subject.kind is TermKind.NAME else ["they"]
+        subjects += ["it"] if subject.type != "person" else []
+    quoted, ending = lead.predicate == REMARK, lead.text.partition(f"{lead.wording} {lead.shown}")[2]
+    return Option(lead.object.name, lead.wording, tuple(subjects), lead.negated, lead.changeable, quoted, ending)
 
-    def named(side: Belief, *, denied: bool) -> bool:
-        name = side.lead.object.name
-        return any(
-            mentions(clause, name) and (bool(_DENIAL.search(clause)) or normal(name) in past) == denied
-            for clause in clauses
+
+def _replacement(
+    session: Session, claims: list[Belief], stated: list[Statement], value: str, draft: Draft
+) -> list[Statement]:
+    """Return the statement that puts a new value in the sides' slot, if that holds only one."""
+    lead = next((side.lead for side in claims if side.lead.single), None)
+    if lead is None:
+        return []
+    if same := [s for s in stated if normal(s.object.name) == normal(value) and not s.negated]:
+        return [restated(same[0], cue=Cue.NONE)]
+    term = term_of(session, value, "The answer")
+    said = sentence(lead.subject_shown, lead.wording, term.name)
+    span = (0, len(draft.text))
+    return [
+        restated(
+            lead, object=term, text=said, span=span, negated=False, cue=Cue.NONE, valid_from=None, valid_until=None
         )
-
-    affirmed = [side for side in sides if named(side, denied=False)]
-    # "New York" also contains "York".
-    affirmed = [
-        a
-        for a in affirmed
-        if not any(b is not a and mentions(b.lead.object.name, a.lead.object.name) for b in affirmed)
     ]
-    left = [side for side in sides if not named(side, denied=True)]
-    fresh = any(s.is_claim and not s.negated and s.aspect is not Aspect.PAST for s in statements)
-    return affirmed or (left if len(left) == 1 and not fresh else [])
+
+
+def _changed_at(dispute: Dispute, winner: Belief, answered_at: datetime) -> datetime | None:
+    """Date a change by when the winner was said, if that was last, or else by the answer."""
+    since = winner.start.at if winner.start and winner.start.stated else winner.lead.at
+    latest = max(a.at for side in dispute.sides if side is not winner for a in side.assertions)
+    when = since if latest < since <= answered_at else answered_at
+    try:
+        resolution_fields(dispute, winner.id, when)
+    except InvalidInputError:
+        return None
+    return when if winner.lead.changeable else None

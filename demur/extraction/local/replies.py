@@ -55,12 +55,6 @@ def _fragment(reply: str) -> str | None:
     return text if _is_fragment(text) and not greets and not idle else None
 
 
-def bare_answer(reply: str) -> str | None:
-    """Return the name or number that a reply like "It's Faro." gives, if it gives just that."""
-    value = re.sub(r"^(?:in|at|on) ", "", _fragment(reply) or "", flags=re.IGNORECASE)
-    return value if len(value.split()) == 1 or re.fullmatch(r"(?:\W?[A-Z\d]\S* ?)+", value) else None
-
-
 def full_answer(asked: str, reply: str, ontology: Ontology) -> Segment | None:
     """Return the sentence that a short answer stands for: "Where do you live?" "Porto." -> "I live in Porto"."""
     questions = [asked[start:end] for start, end in sentences(asked) if asked[start:end].endswith("?")]
