@@ -12,12 +12,14 @@ from demur.core.errors import (
     StoreError,
 )
 from demur.core.ontology import EntityType, Ontology, Predicate
-from demur.core.results import Claim, Conflict, Evidence, Hit, Recall, Receipt
+from demur.core.results import Claim, Conflict, Evidence, Hit, Link, Recall, Receipt
 from demur.engine.runtime.opening import setup
 from demur.engine.runtime.terms import ME
 from demur.extraction.llm import LLMExtractor
 from demur.extraction.scripted import ScriptedExtractor
 from demur.memory import Memory, sample
+from demur.models.bundle import Models
+from demur.models.linking.judge import Linker
 
 __all__ = [
     "ME",
@@ -30,9 +32,12 @@ __all__ = [
     "Hit",
     "InvalidInputError",
     "LLMExtractor",
+    "Link",
+    "Linker",
     "Memory",
     "MissingExtraError",
     "ModelError",
+    "Models",
     "NotFoundError",
     "Ontology",
     "PermissionDeniedError",

@@ -62,6 +62,7 @@ class AsyncMemory:
     history = _threaded(Memory.history)
     ingest = _threaded(Memory.ingest)
     lift = _threaded(Memory.lift)
+    links = _threaded(Memory.links)
     mark = _threaded(Memory.mark)
     merge_entities = _threaded(Memory.merge_entities)
     profile = _threaded(Memory.profile)

@@ -19,6 +19,7 @@ from demur.core.results import (
     Consolidated,
     Forgotten,
     Ingested,
+    Link,
     Problem,
     Profile,
     Recall,
@@ -29,11 +30,11 @@ from demur.core.results import (
     Why,
 )
 from demur.core.scopes import Principal
-from demur.core.validity import TimeLike
-from demur.engine.decide import answer, correct, merge, resolve
+from demur.core.validity import TimeLike, optional_time
+from demur.engine.decide import answer, correct, merge, resolve, review
 from demur.engine.forget import forget
 from demur.engine.maintain import backup, consolidate, doctor
-from demur.engine.read import claims, cypher, profile, recall
+from demur.engine.read import claims, cypher, links, profile, recall
 from demur.engine.runtime import audit
 from demur.engine.runtime.opening import open_handle
 from demur.engine.runtime.retry import retried
@@ -288,6 +289,11 @@ class Memory:
         return claims.conflicts(self._session, status, known_at)
 
     @_reads
+    def links(self, status: str = "likely", *, known_at: TimeLike | None = None) -> Listing[Link]:
+        """List the links between facts: "likely", "firm", "dismissed" or "all"."""
+        return links.links(self._session, status, optional_time(known_at, "known_at"))
+
+    @_reads
     def history(self, subject: Value, predicate: str | None = None) -> Listing[Claim]:
         """List every claim ever made about a subject, in order of valid time, each with its status."""
         return claims.history(self._session, subject, predicate)
@@ -355,13 +361,17 @@ class Memory:
         return resolve.reopen(self._session, conflict_id, reason, expected=ConflictStatus.RESOLVED)
 
     @_writes
-    def confirm(self, conflict_id: str, *, reason: str | None = None) -> Conflict:
-        """Make a suspected conflict an open one."""
+    def confirm(self, conflict_id: str, *, reason: str | None = None) -> Conflict | Link:
+        """Make a suspected conflict an open one, or a link a firm one."""
+        if review.is_link(conflict_id):
+            return review.review(self._session, conflict_id, reason, confirmed=True)
         return resolve.reopen(self._session, conflict_id, reason, expected=ConflictStatus.SUSPECTED)
 
     @_writes
-    def dismiss(self, conflict_id: str, *, reason: str | None = None) -> Conflict:
-        """Close a suspected conflict in favour of what stood."""
+    def dismiss(self, conflict_id: str, *, reason: str | None = None) -> Conflict | Link:
+        """Close a suspected conflict in favour of what stood, or undo all that a link did."""
+        if review.is_link(conflict_id):
+            return review.review(self._session, conflict_id, reason, confirmed=False)
         return resolve.dismiss(self._session, conflict_id, reason)
 
     @_writes

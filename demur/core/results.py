@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, PrivateAttr
 from demur.core.beliefs import Cause, ConflictStatus, Status
 from demur.core.hooks import as_html, as_text
 from demur.core.listing import Listing
+from demur.core.records import Bearing
 from demur.core.scopes import Rung
 from demur.core.statements import Origin
 from demur.core.validity import Basis, Precision
@@ -20,6 +21,12 @@ class Standing(StrEnum):
     OBSERVED = "observed"
     CORROBORATED = "corroborated"
     CONFIRMED = "confirmed"
+
+
+class LinkStatus(StrEnum):
+    FIRM = "firm"
+    LIKELY = "likely"
+    DISMISSED = "dismissed"
 
 
 class Refusal(StrEnum):
@@ -133,6 +140,18 @@ class Conflict(Result):
     resolution: Resolution | None
 
 
+class Link(Result):
+    """How a later fact bears on an earlier one, as the linker `by` saw it. `score` is the chance that it is right."""
+
+    id: str
+    status: LinkStatus
+    relation: Bearing
+    earlier: Claim
+    later: Claim
+    score: float
+    by: str
+
+
 class Rejection(Result):
     source_id: str | None
     reason: RejectionReason
@@ -215,6 +234,16 @@ class Refused(Result):
     reasons: list[Refusal]
 
 
+class Linked(Result):
+    """A link that cut a hit, labelled one or brought one along. `earlier` and `later` are sources."""
+
+    id: str
+    certainty: str  # "firm", "likely", "near" or "unjudged"
+    relation: Bearing
+    earlier: str
+    later: str
+
+
 class Explanation(Result):
     """How a recall came about. It names what was refused by id, and never quotes it."""
 
@@ -223,6 +252,7 @@ class Explanation(Result):
     valid_until: datetime | None
     hits: list[Scored]
     refused: list[Refused]
+    links: list[Linked] = []
 
     def __str__(self) -> str:
         lines = [f"Entities in the query: {', '.join(self.entities) or 'none'}"]
@@ -230,6 +260,7 @@ class Explanation(Result):
             arms = ", ".join(f"{arm} {score:.2f}" for arm, score in hit.arms.items())
             lines.append(f"{hit.score:6.2f} ({arms}) {hit.text!r}")
         lines += [f"refused {item.kind} {item.id!r}: {', '.join(item.reasons)}" for item in self.refused]
+        lines += [f"{n.certainty} link {n.id}: {n.later!r} {n.relation} {n.earlier!r}" for n in self.links]
         return "\n".join(lines)
 
 
@@ -310,6 +341,7 @@ class Why(Result):
     ended_by: Evidence | None
     conflicts: list[Conflict]
     decisions: list[DecisionNote]
+    links: list[Link] = []
 
 
 class Forgotten(Result):

@@ -48,8 +48,9 @@ EDGES: Edges = {
     "HAS_SIDE": ("Conflict", "Claim", _columns("kept BOOLEAN")),
 }
 
-# The copy that Cypher runs on has one table more.
+# The copy that Cypher runs on has two tables more.
 COPY_EDGES: Edges = EDGES | {
+    "LINKED_TO": ("Claim", "Claim", _columns("link, relation, status, score DOUBLE, linker")),
     "BELIEVES": (
         "Entity",
         "Entity",

@@ -1,4 +1,4 @@
-"""`demur review`: one key for each open conflict, suspected conflict and quarantined claim."""
+"""`demur review`: one key for each open conflict, suspected conflict, likely change and quarantined claim."""
 
 import shutil
 import sys
@@ -9,7 +9,7 @@ from itertools import zip_longest
 
 import click
 
-from demur import Claim, Conflict, Memory, PermissionDeniedError
+from demur import Claim, Conflict, Link, Memory, PermissionDeniedError
 from demur.interfaces.terminal import dim, plain
 
 _REASON = "decided in demur review"
@@ -41,18 +41,27 @@ def review(memory: Memory) -> None:
     click.echo(f"\n{decided} decided, {left} left." if passed else "Nothing to review.")
 
 
-def _queue(memory: Memory) -> list[Conflict | Claim]:
+def _queue(memory: Memory) -> list[Conflict | Link | Claim]:
     quarantined = [claim for claim in memory.claims(mode="associative") if claim.status == "quarantined"]
-    return [*memory.conflicts("open"), *memory.conflicts("suspected"), *quarantined]
+    # Any other likely link is in the queue as the conflict that it raised.
+    changes = [link for link in memory.links("likely") if "outdated" in link.earlier.labels]
+    return [*memory.conflicts("open"), *memory.conflicts("suspected"), *changes, *quarantined]
 
 
-def _show(memory: Memory, item: Conflict | Claim, left: int) -> Choices:
+def _show(memory: Memory, item: Conflict | Link | Claim, left: int) -> Choices:
     if isinstance(item, Claim):
         click.echo(f"\n{click.style('Quarantined claim', bold=True)} {dim(f'({left} left)')}")
         _side_by_side([item])
         return {
             "a": ("approve", partial(memory.approve, item.id, reason=_REASON)),
             "r": ("retract", partial(memory.retract, item.id, reason=_REASON)),
+        }
+    if isinstance(item, Link):
+        click.echo(f"\n{click.style('Likely change', bold=True)} {dim(f'({left} left)')}\nHas 2 taken the place of 1?")
+        _side_by_side([item.earlier, item.later])
+        return {
+            "c": ("confirm", partial(memory.confirm, item.id, reason=_REASON)),
+            "d": ("dismiss", partial(memory.dismiss, item.id, reason=_REASON)),
         }
     title = click.style(f"{item.status.value.capitalize()} conflict", bold=True)
     click.echo(f"\n{title} {dim(f'({left} left)')}\n{plain(item.question)}")

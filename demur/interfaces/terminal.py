@@ -1,10 +1,11 @@
 """Showing results in a terminal, where stored text must not act as control codes."""
 
 import re
+from collections.abc import Iterator
 
 import click
 
-from demur import Claim, Conflict, Evidence, Hit, Recall
+from demur import Claim, Conflict, Evidence, Hit, Link, Recall
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -63,3 +64,13 @@ def conflict_lines(conflict: Conflict) -> list[str]:
         f"{dim(conflict.id)}  {status}: {plain(conflict.question)}",
         *(f"  {claim_line(c)}" for c in conflict.claims),
     ]
+
+
+def link_heading(link: Link) -> str:
+    return f"{link.id} ({link.status}, {link.score:.0%}) the later {link.relation} the earlier"
+
+
+def link_lines(link: Link) -> Iterator[str]:
+    yield link_heading(link)
+    yield f"  earlier  {evidence_line(link.earlier.evidence[-1])}"
+    yield f"  later    {evidence_line(link.later.evidence[-1])}"

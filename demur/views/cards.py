@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from demur.core.listing import ROWS_SHOWN
-from demur.core.results import Claim, Conflict, Evidence, Hit, Recall, Receipt, Result, Usage, Withheld
+from demur.core.results import Claim, Conflict, Evidence, Hit, Link, Recall, Receipt, Result, Usage, Withheld
 from demur.views.display import counted, interval, moment, remarks, settlement
 from demur.views.markup import Html, badge, card, element, faint, joined, line, strong, table, unbroken
 from demur.views.reprs import results_in
@@ -19,6 +19,8 @@ def view(result: Result) -> Html:
             return claim_card(result)
         case Conflict():
             return _conflict(result)
+        case Link():
+            return _link(result)
         case Evidence():
             return _quote(result)
         case Hit():
@@ -42,7 +44,7 @@ def listing(items: Sequence[Any], columns: Sequence[str] = ()) -> Html:
         body = table(("Claim", "Status", "Valid", "Evidence"), map(_claim_row, shown))
     elif all(isinstance(item, Hit) for item in shown):
         body = table(("Kind", "Hit", "When", "Sources", "Score"), map(_hit_row, shown))
-    elif all(isinstance(item, Conflict | Withheld) for item in shown):
+    elif all(isinstance(item, Conflict | Link | Withheld) for item in shown):
         body = joined(map(view, shown))
     else:
         names = columns or list(dict(shown[0]))
@@ -123,6 +125,14 @@ def _conflict(conflict: Conflict) -> Html:
     title = line(badge(status), strong(conflict.question), faint(conflict.id))
     outcome = line(settlement(conflict.resolution)) if conflict.resolution else ""
     return card(status, title, listing(conflict.claims), outcome)
+
+
+def _link(link: Link) -> Html:
+    status = link.status.value
+    title = line(
+        badge(status), strong(f"The second {link.relation.value} the first"), faint(f"{link.score:.0%} · {link.id}")
+    )
+    return card(status, title, listing([link.earlier, link.later]))
 
 
 def _recall(recall: Recall) -> Html:

@@ -33,6 +33,7 @@ class Version(NamedTuple):
     about: str
     quotes: list[int]
     ended_by: int | None
+    outdated_by: list[int]
     conflicts: list[int]
 
 
@@ -95,9 +96,10 @@ class Chronicle:
             if dispute.id not in placed:
                 placed[dispute.id] = self._conflicts.place(self._conflict(dispute, presenter))
         closing = [] if belief.closed_by in (None, *belief.assertions) else [belief.closed_by]
+        updates = [] if closing else belief.updated_by
         quotes = [
             self._quotes.place((said.quote, said.speaker, moment(said.at), said.source_id))
-            for said in (*claim.evidence, *map(presenter.evidence, filter(None, closing)))
+            for said in (*claim.evidence, *map(presenter.evidence, filter(None, (*closing, *updates))))
         ]
         return Version(
             id=claim.id,
@@ -113,6 +115,7 @@ class Chronicle:
             about=f"{claim.standing.value} · origin {claim.origin.value} · {claim.scope_key}",
             quotes=quotes[: len(claim.evidence)],
             ended_by=quotes[-1] if closing else None,
+            outdated_by=quotes[len(claim.evidence) :] if updates else [],
             conflicts=[placed[dispute.id] for dispute in disputes],
         )
 
@@ -127,13 +130,14 @@ def _phases(
 ) -> list[tuple[float | None, str]]:
     """Ask the gate at each valid time at which its answer can change: where the claim or a clash begins or ends."""
     windows = [belief.window, *(span for dispute in disputes for span in dispute.contested(belief))]
+    windows += (Window(later.at.timestamp()) for later in belief.updated_by)
     cuts = sorted({bound for window in windows for bound in window if math.isfinite(bound)})
     phases: list[tuple[float | None, str]] = []
     for cut in (None, *cuts):
         at = cut if cut is not None else cuts[0] - 1 if cuts else 0.0
         verdict = weigh(belief, outlook, Vantage(Mode.STRICT, Window(at, math.nextafter(at, math.inf)), now))
         if not verdict.refusals:
-            state = "believed"
+            state = "outdated" if verdict.outdated else "believed"
         else:
             state = (verdict.refusals[0] if verdict.status is Status.ACTIVE else verdict.status).value
         if not phases or phases[-1][1] != state:

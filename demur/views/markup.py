@@ -13,7 +13,7 @@ _GREEN, _RED, _AMBER, _GREY = "34,160,100", "230,70,70", "230,160,20", "128,128,
 _TINTS = {
     **dict.fromkeys(("active", "resolved", "kept"), _GREEN),
     **dict.fromkeys(("disputed", "open", "withheld", "refused"), _RED),
-    **dict.fromkeys(("suspected", "outranked", "quarantined", "upcoming"), _AMBER),
+    **dict.fromkeys(("suspected", "outranked", "quarantined", "upcoming", "outdated", "likely"), _AMBER),
 }
 _CELL = f"text-align:left;vertical-align:top;padding:5px 14px 5px 6px;border-bottom:1px solid rgba({_GREY},.25)"
 

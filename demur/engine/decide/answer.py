@@ -5,10 +5,10 @@ from datetime import datetime
 from demur.core.beliefs import Belief, Dispute
 from demur.core.errors import InvalidInputError, PermissionDeniedError
 from demur.core.keys.text import mentions, normal
+from demur.core.remarks import REMARK
 from demur.core.results import Receipt
 from demur.core.statements import Aspect, Cue, Origin, Statement, TermKind, Voice, restated
 from demur.engine.decide.resolve import record_resolution
-from demur.engine.link.excerpts import REMARK
 from demur.engine.runtime.choices import BOTH, NEITHER, deciding_scope, resolution_fields
 from demur.engine.runtime.presenter import question
 from demur.engine.runtime.session import Session

@@ -66,7 +66,8 @@ def failures(judged: Sequence[Judged]) -> list[Failure]:
 
 
 def record_links(write: Write, judged: Sequence[Judged]) -> None:
-    for found in judged:
+    joined: set[tuple[str, str, int]] = set()
+    for found in sorted(judged, key=lambda found: -found.score):
         earlier, later = found.candidate.earlier.fact, found.candidate.later.fact
         # One of a wider scope may have been forgotten while the linker ran.
         if not (earlier and later) or any(
@@ -76,6 +77,11 @@ def record_links(write: Write, judged: Sequence[Judged]) -> None:
         name = make_id("l", earlier.id, later.id)
         if (found.certainty is Certainty.UNJUDGED) if name in write.ledger.unjudged else found.certainty is None:
             continue
+        # Where several facts of one turn bear on the same earlier one, the surest speaks for them all.
+        if found.certainty and found.error is None and name not in write.ledger.unjudged:
+            if (key := (earlier.id, later.source, later.revision)) in joined:
+                continue
+            joined.add(key)
         write.add(
             Link,
             id=name,

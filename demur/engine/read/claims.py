@@ -10,8 +10,10 @@ from demur.core.errors import choice
 from demur.core.keys.text import required
 from demur.core.limits import MAX_NAME_CHARS
 from demur.core.listing import Listing
+from demur.core.records import Decision, Link, Review
 from demur.core.results import Claim, Conflict, DecisionNote, Stats, Why
 from demur.core.validity import Window, optional_time
+from demur.engine.read.links import listed
 from demur.engine.runtime.presenter import Presenter, at_present
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.terms import term_of
@@ -83,11 +85,18 @@ def conflicts(session: Session, status: object, known_at: object) -> Listing[Con
         return Listing(Conflict, (conflict for *_, conflict in sorted(found, key=lambda item: item[:2])))
 
 
+def _action(decision: Decision) -> str:
+    if isinstance(decision, Review):
+        return "confirmation" if decision.confirmed else "dismissal"
+    return type(decision).__name__.lower()
+
+
 def why(session: Session, claim_id: object) -> Why:
     with session.reading() as reader:
         outlook, belief = reader.claim(claim_id)
         presenter = Presenter(outlook, at_present(reader.now), session.principal.user)
         claim = presenter.claim(belief)
+        own = [*belief.assertions, *belief.retired]
         ended_by = belief.closed_by if belief.closed_by not in belief.assertions else None
         return Why(
             claim=claim,
@@ -97,13 +106,15 @@ def why(session: Session, claim_id: object) -> Why:
             conflicts=[presenter.conflict(dispute) for dispute in outlook.disputes_of(belief)],
             decisions=[
                 DecisionNote(
-                    action=type(decision).__name__.lower(),
+                    action=_action(decision),
                     by=decision.by,
                     at=decision.recorded_at,
                     reason=decision.reason,
                 )
-                for decision in outlook.decisions_on([*belief.assertions, *belief.retired])
+                for decision in outlook.decisions_on(own)
+                if not isinstance(decision, Link)
             ],
+            links=[presenter.link(bond) for bond in listed(outlook.bonds_on(said.id for said in own), outlook)],
         )
 
 

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Mapping
 from datetime import date, datetime
+from itertools import product
 from typing import Any
 
 from demur.adjudication.outlook import Beliefs
-from demur.core.beliefs import Belief
+from demur.core.beliefs import Belief, Bond
 from demur.core.change import Edge, Picture, Row
 from demur.core.errors import InvalidInputError
 from demur.core.keys.ids import make_id
@@ -17,6 +18,7 @@ from demur.core.records import Lift, Record, Tombstone
 from demur.core.statements import TermKind
 from demur.core.validity import Window, optional_time
 from demur.engine.read.claims import vantage_at
+from demur.engine.read.links import listed
 from demur.engine.runtime import projection
 from demur.engine.runtime.audit import visible_rows
 from demur.engine.runtime.cypher_cache import Kept
@@ -100,6 +102,8 @@ def _fill_fold(copy: Copy, reader: Reader, vantage: Vantage) -> Window:
         home = " ".join(ledger.scope for ledger in outlook.ledgers)  # an entity is one node across the ladder
         beliefs = outlook.everything()
         projection.picture(outlook, beliefs, drawn, home)
+        for bond in listed(outlook.all_bonds(), outlook):
+            _draw_link(drawn, outlook, bond)
         for belief in beliefs:
             verdict, claim = weigh(belief, outlook, vantage), drawn.nodes["Claim"][belief.id]
             claim["status"] = verdict.status
@@ -114,6 +118,19 @@ def _fill_fold(copy: Copy, reader: Reader, vantage: Vantage) -> Window:
     for table, data in bulk.edge_tables(drawn.edges).items():
         copy.load(table, data)
     return Window(now, until)
+
+
+def _draw_link(drawn: Picture, outlook: Beliefs, bond: Bond) -> None:
+    link = bond.link
+    shown = {
+        "link": link.id,
+        "relation": link.bearing,
+        "status": bond.certainty,
+        "score": link.score,
+        "linker": link.by,
+    }
+    for later, earlier in product(*(filter(None, map(outlook.belief_of, side)) for side in (bond.later, bond.earlier))):
+        drawn.edges[Edge("LINKED_TO", later.id, earlier.id, tuple(shown.items()))] = None
 
 
 def _draw_believes(drawn: Picture, outlook: Beliefs, belief: Belief, home: str) -> None:

@@ -1,7 +1,7 @@
 """recall()."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -12,7 +12,8 @@ from demur.core.change import Vectors
 from demur.core.errors import InvalidInputError
 from demur.core.keys.text import required
 from demur.core.limits import MAX_QUERY_CHARS, positive
-from demur.core.results import Explanation, Hit, Recall, Scored, Withheld
+from demur.core.records import Certainty
+from demur.core.results import Explanation, Hit, Linked, Recall, Scored, Withheld
 from demur.core.statements import Voice
 from demur.core.validity import DAY, Window, optional_time
 from demur.engine.read.claims import vantage_at
@@ -86,6 +87,7 @@ def recall(
         if rerank:
             ordering.rerank(query, findings.hits, session.settings.models.reranker)
         chosen = search.admission.with_sequels(findings, count)
+        links = _links([*chosen, *findings.ended], chosen)
         user = session.principal.user
         hits = [_hit(found, Presenter(found.outlook, vantage, user)) for found in chosen]
         withheld = [
@@ -104,10 +106,28 @@ def recall(
         valid_until=end,
         hits=[Scored(text=found.text, score=found.score, arms={"graph": 0.0} | found.arms) for found in chosen],
         refused=findings.refused,
+        links=links,
     )
     leads = [chosen.index(found.follows) if found.follows in chosen else None for found in chosen]
     block = context.render(hits, leads, withheld, budget)
     return Recall(hits=hits, withheld=withheld, context=block, explanation=explanation)
+
+
+def _links(found: Sequence[Found], shown: Sequence[Found]) -> list[Linked]:
+    """Return the links by which the hits came with others, or in the place of refused ones."""
+    sources = {hit.passage.revision.source for hit in shown if hit.passage}
+    links = {}
+    for hit in found:
+        own = {said.source for link in hit.path for said in link.assertions} | {
+            hit.passage and hit.passage.revision.source
+        }
+        for bond in hit.outlook.bonds_on(said.id for said, _ in hit.sequels if said.source in sources):
+            link, earlier, later = bond.link, bond.earlier[0].source, bond.later[0].source
+            if own & {earlier, later} and bond.certainty not in (Certainty.CLEARED, Certainty.DISMISSED):
+                links[link.id] = Linked(
+                    id=link.id, certainty=bond.certainty.value, relation=link.bearing, earlier=earlier, later=later
+                )
+    return list(links.values())
 
 
 def _has_spoken(reader: Reader, name: str) -> bool:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from demur.core.beliefs import Belief, Dispute, Outlook
+from demur.core.beliefs import Belief, Bond, Dispute, Outlook
 from demur.core.keys.text import normal, stem, terms, words
 from demur.core.ontology import Ontology
 from demur.core.records import Assertion
 from demur.core.remarks import REMARK
-from demur.core.results import Claim, Conflict, Evidence, Resolution
+from demur.core.results import Claim, Conflict, Evidence, Link, LinkStatus, Resolution
 from demur.core.scopes import breadth, rung_of
 from demur.core.statements import Aspect, Origin
 from demur.core.validity import Window
@@ -135,4 +135,16 @@ class Presenter:
             question=question(dispute, self.user),
             reason=dispute.cause,
             resolution=resolution,
+        )
+
+    def link(self, bond: Bond) -> Link:
+        earlier, later = (next(filter(None, map(self.outlook.belief_of, side))) for side in (bond.earlier, bond.later))
+        return Link(
+            id=bond.link.id,
+            status=LinkStatus(bond.certainty.value),
+            relation=bond.link.bearing,
+            earlier=self.claim(earlier),
+            later=self.claim(later),
+            score=bond.link.score,
+            by=bond.link.by,
         )

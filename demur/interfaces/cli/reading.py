@@ -7,7 +7,15 @@ import click
 
 from demur import Memory
 from demur.interfaces.cli.options import json_option, known_at_option, mode_option, report, valid_at_option, with_memory
-from demur.interfaces.terminal import claim_line, conflict_lines, evidence_line, plain, recall_lines
+from demur.interfaces.terminal import (
+    claim_line,
+    conflict_lines,
+    evidence_line,
+    link_heading,
+    link_lines,
+    plain,
+    recall_lines,
+)
 
 
 @click.command()
@@ -65,6 +73,7 @@ def why(memory: Memory, claim_id: str, as_json: bool) -> None:
         if found.ended_by:
             yield f"  ended by  {evidence_line(found.ended_by)}"
         yield from (f"  conflict  {c.id} ({c.status}) {plain(c.question)}" for c in found.conflicts)
+        yield from (f"  link      {link_heading(link)}" for link in found.links)
         yield from (
             "  decision  " + plain(f"{d.action} by {d.by}, {d.at:%Y-%m-%d} {d.reason}") for d in found.decisions
         )
@@ -81,6 +90,17 @@ def conflicts(memory: Memory, as_json: bool, **options: Any) -> None:
     """List conflicts, each with its sides."""
     found = memory.conflicts(**options)
     report(found, as_json, (line for conflict in found for line in conflict_lines(conflict)), "No conflicts.")
+
+
+@click.command()
+@click.option("--status", default="likely", show_default=True, help="likely, firm, dismissed or all.")
+@known_at_option
+@json_option
+@with_memory()
+def links(memory: Memory, as_json: bool, **options: Any) -> None:
+    """List the links between facts, each with its earlier and its later side."""
+    found = memory.links(**options)
+    report(found, as_json, (line for link in found for line in link_lines(link)), "No links.")
 
 
 @click.command()

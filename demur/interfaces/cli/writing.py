@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from demur import Memory, Receipt
+from demur import Conflict, Link, Memory, Receipt
 from demur.interfaces import review as reviewing
 from demur.interfaces.cli.options import json_option, report, with_memory
-from demur.interfaces.terminal import claim_line, conflict_lines, plain
+from demur.interfaces.terminal import claim_line, conflict_lines, link_lines, plain
 
 _PREVIEWED_CLAIMS = 20
 
@@ -66,6 +66,30 @@ def reopen(memory: Memory, as_json: bool, **options: Any) -> None:
     report(conflict, as_json, conflict_lines(conflict))
 
 
+def _report_decided(decided: Conflict | Link, as_json: bool) -> None:
+    report(decided, as_json, link_lines(decided) if isinstance(decided, Link) else conflict_lines(decided))
+
+
+@click.command()
+@click.argument("id")
+@_reason_option
+@json_option
+@with_memory(writes=True)
+def confirm(memory: Memory, id: str, reason: str | None, as_json: bool) -> None:
+    """Make a link firm, or a suspected conflict open."""
+    _report_decided(memory.confirm(id, reason=reason), as_json)
+
+
+@click.command()
+@click.argument("id")
+@_reason_option
+@json_option
+@with_memory(writes=True)
+def dismiss(memory: Memory, id: str, reason: str | None, as_json: bool) -> None:
+    """Undo all that a link did, or close a suspected conflict."""
+    _report_decided(memory.dismiss(id, reason=reason), as_json)
+
+
 @click.command()
 @click.argument("claim_id")
 @_reason_option
@@ -80,7 +104,7 @@ def retract(memory: Memory, as_json: bool, **options: Any) -> None:
 @click.command()
 @with_memory(writes=True)
 def review(memory: Memory) -> None:
-    """Decide on conflicts and quarantined claims, with one key each."""
+    """Decide on conflicts, likely changes and quarantined claims, with one key each."""
     reviewing.review(memory)
 
 
@@ -89,7 +113,7 @@ def review(memory: Memory) -> None:
 @json_option
 @with_memory(writes=True)
 def consolidate(memory: Memory, limit: int | None, as_json: bool) -> None:
-    """Retry failures, merge duplicates and file suspected conflicts."""
+    """Retry failures, link the turns that have no links yet, and merge duplicates."""
     done = memory.consolidate(limit=limit)
     summary = f"Examined {done.examined:,} turns, with {done.remaining:,} left, and merged {done.merged:,} claims."
     report(done, as_json, [summary, *(line for conflict in done.conflicts for line in conflict_lines(conflict))])

@@ -109,6 +109,7 @@ function evidence(id) {
     tag("p", "", badge(stateOf(claim)), " ", claim.when),
     ...section("Evidence", claim.quotes, quoteCard),
     ...section("Ended by", claim.ended_by === null ? [] : [claim.ended_by], quoteCard),
+    ...section("Likely replaced by", claim.outdated_by, quoteCard),
     ...section("Conflicts", claim.conflicts, (position) => conflictCard(conflicts[position])),
     tag("h3", "", "Timelines"),
     tag("div", "chips", chips),
