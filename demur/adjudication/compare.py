@@ -8,6 +8,8 @@ from demur.core.keys.text import normal
 from demur.core.keys.values import Value, abbreviates, analyse
 from demur.core.records import Assertion, Entailment
 from demur.core.statements import KEY_SEPARATOR, Aspect, Cue, Term, TermKind
+from demur.english.blood import blood_group
+from demur.english.quantities import same_quantity
 
 Judge = Callable[[Assertion, Assertion], Entailment]
 
@@ -20,11 +22,15 @@ class Relation(Enum):
 
 
 def same_value(a: Term, b: Term) -> bool:
-    """Tell whether two objects are one, going by their spelling."""
+    """Tell whether two objects are one, going by their spelling or, for amounts, their value."""
     if a.qualifier and b.qualifier:
         return a.key == b.key
     if normal(a.name) == normal(b.name):
         return True
+    if (equal := same_quantity(a.name, b.name)) is not None:
+        return equal
+    if (group := blood_group(a.name)) and (other := blood_group(b.name)):
+        return group == other
     first, second = analyse(a.name), analyse(b.name)
     if first.date and second.date:
         return first.date == second.date
@@ -95,8 +101,13 @@ def _recounts(first: Value, second: Value) -> bool:
 
 
 def _relate_values(a: Assertion, b: Assertion, first: Value, second: Value, judge: Judge) -> Relation:
+    x, y = a.object.name, b.object.name
+    if same_quantity(x, y) is False or (first.numbers and second.numbers and x.startswith("-") != y.startswith("-")):
+        return Relation.RIVAL
+    if b.predicate == "blood_type" and (group := blood_group(x)) and (other := blood_group(y)):
+        return Relation.COEXIST if group[0] == other[0] and not (group[1] and other[1]) else Relation.RIVAL
     if first.date and second.date:
-        agree = all(x is None or y is None or x == y for x, y in zip(first.date, second.date, strict=True))
+        agree = all(p is None or q is None or p == q for p, q in zip(first.date, second.date, strict=True))
         return Relation.COEXIST if agree else Relation.RIVAL
     if first.numbers and second.numbers and first.numbers != second.numbers:
         return Relation.RIVAL  # no model may clear unequal numbers or identifiers
