@@ -40,6 +40,15 @@ def is_private(scope: str) -> bool:
     return scope.startswith(("user:", "session:"))
 
 
+def party_of(scope: str) -> str | None:
+    """Return the name of whom "we" means in a scope, or None where it means the speaker.
+
+    A workspace's members speak for it. Those who share a group chat or an agent may have nothing else in common.
+    """
+    kind, _, name = scope.partition(":")
+    return name if kind == Rung.WORKSPACE else None
+
+
 def breadth(scope: str) -> tuple[int, int]:
     """Order scopes from the narrowest to the widest."""
     return list(Rung).index(rung_of(scope)), -scope.count("/")

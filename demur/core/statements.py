@@ -12,6 +12,8 @@ from demur.core.validity import Bound
 
 # Joins a name to its qualifier in an entity's key. Normalised text never holds it, as it is white space.
 KEY_SEPARATOR = "\x1f"
+# The type of the entity that "we" means in a workspace.
+PARTY = "workspace"
 
 
 class Origin(StrEnum):

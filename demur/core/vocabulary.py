@@ -29,6 +29,7 @@ DEFAULT_PREDICATES = [
     _spec("comes_from", "single fixed", phrasings="is from, comes from, hails from", nouns="hometown, home town"),
     _spec("grew_up_in", "fixed", phrasings="grew up in, was raised in, grew up on, was brought up in"),
     _spec("died_in", "single fixed", phrasings="died in, passed away in", nouns="place of death"),
+    _spec("blood_type", "single fixed", phrasings="has blood type", nouns="blood type, blood group"),
     _spec("has_age", "single", phrasings="is aged, is old", nouns="age", starts="turned"),
     _spec("has_name", "single", phrasings="is named, is called", nouns="name, full name"),
     _spec("also_called", "fixed", phrasings="is also called, goes by, is known as", nouns="nickname, alias"),

@@ -19,6 +19,7 @@ class Turn:
     at: datetime
     voice: Voice = Voice.USER
     addressee: str | None = None
+    party: str | None = None  # whom "we" means, if not the speaker
     trusted: bool = True  # only trusted turns may be what a later pronoun or short answer refers to
     known: tuple[Statement, ...] | None = None  # None asks for extraction; otherwise the turn is context
 

@@ -13,7 +13,7 @@ from demur.core.keys.values import is_literal
 from demur.core.limits import MAX_NAME_CHARS
 from demur.core.ontology import Ontology
 from demur.core.results import RejectionReason
-from demur.core.statements import Aspect, Cue, Statement, Term, TermKind
+from demur.core.statements import PARTY, Aspect, Cue, Statement, Term, TermKind
 from demur.core.validity import Bound
 from demur.english.dates import find_dates
 from demur.english.wording import sentence
@@ -66,7 +66,10 @@ def _locate(quote: str, text: str) -> Span | None:
 
 
 def _term(name: str, qualifier: str, turn: Turn, ontology: Ontology, *, common: bool) -> Term:
-    if normal(name) in ("i", "me", normal(turn.speaker)) and not qualifier:
+    plural = name in ("we", "We", "us")
+    if plural and turn.party and not qualifier:
+        return Term(turn.party, type=PARTY)
+    if (plural or normal(name) in ("i", "me", normal(turn.speaker))) and not qualifier:
         return Term(turn.speaker, TermKind.SPEAKER, type="person")
     if declared := ontology.classify(name):
         return Term(declared[0], type=declared[1])

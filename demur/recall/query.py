@@ -9,11 +9,13 @@ from demur.core.beliefs import Outlook
 from demur.core.keys.lexicon import STOP_WORDS
 from demur.core.keys.text import Span, name_candidates, normal, stem, terms, words
 from demur.core.ontology import Ontology
+from demur.core.scopes import party_of
 from demur.core.statements import Term
 from demur.core.validity import DAY, Window
 from demur.english.dates import DateMention, find_dates
 
-_FIRST_PERSON = re.compile(r"\b(?:i|me|my|mine|myself|we|our|us)\b", re.IGNORECASE)
+_FIRST_PERSON = re.compile(r"\b(?:i|me|my|mine|myself)\b", re.IGNORECASE)
+_WE = re.compile(r"\b(?:we|ours?|ourselves|us)\b", re.IGNORECASE)
 _POSSESSED = re.compile(r"\b(?:my|our) ([\w-]+)(?: ([\w-]+))?", re.IGNORECASE)
 _PRESENT = re.compile(r"\b(?:now|currently|current|these days|nowadays|at the moment)\b", re.IGNORECASE)
 _ASKS_WHEN = re.compile(
@@ -68,14 +70,20 @@ def read_query(
         if found or speaks:
             entities.update(dict.fromkeys(found, name))
             reached = span[1]
+    plural = bool(_WE.search(text))
+    parties = _parties(outlooks) if plural else []
     for match in _POSSESSED.finditer(text[:_LINKED_CHARS]):
         for noun in filter(None, (match[1], match[2] and f"{match[1]} {match[2]}")):
-            owned = [key for outlook in outlooks for key in outlook.entities(Term(f"{user}'s {noun}"))]
+            things = [Term(f"{owner}'s {noun}") for owner in (user, *(parties if _WE.match(match[0]) else ()))]
+            owned = [key for outlook in outlooks for thing in things for key in outlook.entities(thing)]
             entities.update(dict.fromkeys(owned, noun))
     named = set(speakers.values())
-    if _FIRST_PERSON.search(text):
+    ours = {key: party for party in parties for outlook in outlooks for key in outlook.entities(Term(party))}
+    entities = ours | entities
+    if (singular := bool(_FIRST_PERSON.search(text))) or plural:
         entities.setdefault(normal(user), "")
-        named = named or {normal(user)}
+        if singular or not ours:  # any member may have spoken for a workspace
+            named = named or {normal(user)}
 
     spoken = keywords = text
     for start, end in sorted(speakers, reverse=True):
@@ -97,6 +105,11 @@ def read_query(
         if query.window is None and (anchor := _ANCHOR.search(text)):
             query.anchor = anchor[1].lower(), anchor[2]
     return query
+
+
+def _parties(outlooks: Sequence[Outlook]) -> list[str]:
+    """Return whom "we" means in the scopes that are read."""
+    return [party for outlook in outlooks for ledger in outlook.ledgers if (party := party_of(ledger.scope))]
 
 
 def _asked_predicates(text: str, ontology: Ontology) -> dict[str, set[str]]:

@@ -11,7 +11,7 @@ from demur.core.limits import MAX_VALUE_CHARS
 from demur.core.statements import Term, TermKind
 from demur.engine.runtime.session import Session
 
-_QUALIFIED = re.compile(r"(.+) \((.+'s .+)\)")
+_QUALIFIED = re.compile(r"(.+) \((.+'s .+|.+ \1)\)")  # "Sam (ada's sister)", "port (mail server port)"
 
 
 class Me(Enum):

@@ -1,12 +1,14 @@
 """From planned revisions to the store: extract, embed, and append."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from demur.core.keys.ids import keyed_hash, make_id
 from demur.core.ledger import Ledger
 from demur.core.records import Revision
 from demur.core.results import Failure, Receipt, Rejection, RejectionReason, Usage
+from demur.core.scopes import party_of
 from demur.core.statements import Origin, Statement, Voice
 from demur.engine.link.turns import link_turns
 from demur.engine.runtime.retry import once_per_call
@@ -82,6 +84,7 @@ def extract(session: Session, scope: str, drafts: Sequence[Draft]) -> None:
             elif len(people) == 1 and draft.session and turns[-1].voice is Voice.USER:
                 addressee = people.pop()
             turns.append(_turn(draft, None if draft.extract else draft.reading.statements, addressee))
+        turns = [replace(turn, party=party_of(scope)) for turn in turns]
         read = partial(session.settings.extractor.extract, turns, session.settings.ontology)
         readings = once_per_call(tuple((draft.speaker, draft.text) for draft in run), read)
         for draft, reading in zip(run, readings[-len(run) :], strict=True):

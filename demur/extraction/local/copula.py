@@ -5,14 +5,16 @@ from dataclasses import replace
 
 from demur.core.keys.values import analyse
 from demur.core.ontology import Predicate, predicate_name
-from demur.core.statements import Aspect, Cue, Term, TermKind
+from demur.core.statements import PARTY, Aspect, Cue, Term, TermKind
 from demur.core.validity import show_time
+from demur.english.blood import blood_group
 from demur.extraction.local import english
 from demur.extraction.local.clauses import Clause, Tense
 from demur.extraction.local.drafting import Drafts
 from demur.extraction.local.mentions import RELATIONS, Mention, literal
 from demur.extraction.local.parse import spell
 from demur.extraction.local.phrases import Complement, Phrase, Tail, is_vague
+from demur.extraction.local.topics import is_episode, is_generic
 from demur.extraction.local.verbs import (
     form_of_be,
     is_kind,
@@ -141,14 +143,17 @@ def assign(drafts: Drafts, clause: Clause, subject: Mention, value: Mention, *, 
     if any(word.lower == "new" for word in clause.subject):
         clause = replace(clause, cue=Cue.CHANGE)
     worthy = value.value or (_singled_out(subject) and value.head not in english.IDLE_ADJECTIVES)
+    topic = drafts.mentions.topic if is_generic(subject) else None
     if subject.owner is None:
         if not worthy or (not value.value and (subject.plural or " " not in subject.bare)):
             return False
         name = "is_at" if _CLOCK.fullmatch(value.bare) else "is"
-        predicate = Predicate(name=name, cardinality="single")
-        drafts.add(clause, subject, predicate, _as_value(value), aspect=aspect, onset=onset)
+        loose = topic is None and is_episode(subject)
+        predicate = Predicate(name=name, cardinality="many" if loose else "single")
+        subject = _of_topic(subject, topic) if topic else subject
+        drafts.add(clause, subject, predicate, _as_value(value), aspect=aspect, onset=onset, additive=loose)
         return True
-    owner, attribute = subject.owner, subject.attribute
+    owner, attribute = subject.owner, f"{topic.bare} {subject.attribute}" if topic else subject.attribute
     if attribute == "name" and owner.owner is not None and owner.head in RELATIONS:
         drafts.relate(clause, owner.owner, owner, value)
         return True
@@ -174,8 +179,10 @@ def assign(drafts: Drafts, clause: Clause, subject: Mention, value: Mention, *, 
         return False
     name = predicate_name(attribute.lower().replace("favourite", "favorite").replace("colour", "color"))
     name = re.sub("^fave?_", "favorite_", name) + ("_time" if _CLOCK.fullmatch(value.bare) else "")
-    several = subject.plural or subject.head in ("goal", "dream", "plan", "problem")
-    predicate = Predicate(name=name, cardinality="many" if several else "single")
+    episode = subject.head in english.EPISODES and attribute.lower() == subject.head
+    several = subject.plural or episode or subject.head in ("goal", "dream", "plan", "problem")
+    inborn = name.replace("_", " ") in english.INBORN
+    predicate = Predicate(name=name, cardinality="many" if several else "single", changeable=not inborn)
     verb = "are" if subject.plural else "is"
     as_said = subject.shown.lower().startswith("the ") and not clause.negated
     text = f"{subject.shown} {form_of_be(clause, subject) if not onset else verb} {value.shown}" if as_said else None
@@ -189,6 +196,15 @@ def assign(drafts: Drafts, clause: Clause, subject: Mention, value: Mention, *, 
 
 
 _NEED_NAMES = ("lives_in", "works_at", "has_role", "located_in", "has_age", "born_on")
+
+
+def _of_topic(noun: Mention, topic: Mention) -> Mention:
+    """Qualify "the port" as "mail server port". Either wording then means it, the short one while there is no other."""
+    name = re.sub("^(?:new|current) ", "", noun.bare)
+    whose = topic.bare if topic.owner and topic.owner.term.type == PARTY else topic.term.name
+    term = Term(name, TermKind.DESCRIPTION, f"{whose} {name}")
+    article = "" if topic.is_named or "'s " in whose else "the "
+    return replace(noun, term=term, shown=f"{noun.shown} of {article}{whose}")
 
 
 def _as_value(value: Mention) -> Mention:
@@ -282,6 +298,9 @@ def _predicative(drafts: Drafts, clause: Clause, subject: Mention, value: Mentio
         if (subject.is_named or _singled_out(value) or liked) and assign(drafts, clause, value, named):
             drafts.mentions.introduced[:] = [m for m in drafts.mentions.introduced if m.term != value.term]
             return
+    if subject.is_person and not subject.pronoun and len(value.bare) > 3 and blood_group(value.bare):
+        drafts.add(clause, subject, drafts.ontology.lookup("blood_type"), value)  # "I'm O negative"
+        return
     if not stands_alone(subject, value) or assign(drafts, clause, subject, value):
         return
     if value.quality:

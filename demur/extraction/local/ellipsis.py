@@ -41,6 +41,10 @@ _CLEFT = _any(
 )
 _ASKED_ATTRIBUTE = _any(r"\b(?:what|who)(?:'?s| is| are) your (?P<attribute>[a-z ]{3,40}?)\W*$")
 _MINE = _any(r"\bmine(?= (?:is|are)\b)")
+_SECOND_OWNER = re.compile(
+    r"(?P<first>(?:\w's|\b[Mm]y) (?P<attribute>[a-z]+(?: [a-z]+){0,2}?) is [^;]{1,60}?)(?:,? and|,? but|,|;) "
+    r"(?P<owner>(?:my )?\w+'s) (?=is )"
+)
 _CLEFT_LAST = _any(
     r"^(?!(?:that|this|it)\b)(?P<thing>[\w ]+?) (?:is|are) (?:what|all) I "
     r"(?P<verb>love|like|enjoy|hate|eat|drink|play)(?: (?:the )?(?:most|best))?$"
@@ -67,6 +71,11 @@ def with_apostrophes(sentence: str) -> str:
     for pattern, mended in _APOSTROPHES:
         sentence = pattern.sub(mended, sentence)
     return sentence
+
+
+def with_attribute_repeated(sentence: str) -> str:
+    """Spell out the second half of "Tom's locker is 12 and Ann's is 14"."""
+    return _SECOND_OWNER.sub(r"\g<first>; \g<owner> \g<attribute> ", sentence)
 
 
 def plain_form(clause: str) -> str:

@@ -70,6 +70,45 @@ ATTRIBUTES = _set(
     owner capital religion sign brand model theme editor branch database provider framework plan tier level
     salary height weight score rate date time title genre topic venue destination"""
 )
+# More nouns that need something to be of: "the host", "the author".
+FACETS = _set(
+    """host hostname url endpoint path maintainer author assignee reviewer lead contact fee total quota capacity
+    duration interval threshold location room reference ref password passcode login key token warranty dose"""
+)
+# Nouns for what comes up again and again, and is another one each time.
+EPISODES = _set(
+    """problem issue error bug fault failure exception cause culprit reason fix solution workaround plan idea question
+    answer result outcome catch trick symptom blocker"""
+)
+# What one has a new number for each time: "my order number".
+DEALINGS = _set(
+    """order booking reservation confirmation ticket case claim tracking invoice receipt reference serial model
+    transaction shipment parcel return complaint flight seat exit"""
+)
+# Attributes that a person is born with.
+INBORN = frozenset(
+    """eye color, natural hair color, star sign, zodiac sign, sun sign, birth sign, birthstone, birth name,
+    maiden name, birth year, birth month, birth weight, birth time, year of birth, time of birth, country of birth,
+    native language, native tongue, first language, mother tongue, rhesus factor, rh factor, genotype,
+    social security number, national insurance number""".replace("\n    ", " ").split(", ")
+)
+# What is "ours" as a household's, even when it is said at work.
+DOMESTIC = KIN | PETS | _set("family house home apartment flat wedding honeymoon marriage mortgage")
+# Where one learns of things.
+SOURCES = _set("doc docs documentation wiki readme email mail message calendar log thread note customer team")
+SYSTEMS = _set("service server app application api database cluster tool library system site website project repo")
+# What people move to without moving house.
+UNITS = _set("team squad department division group")
+TOOLING = (SYSTEMS - _set("site project")) | _set("platform framework provider stack cloud monorepo version editor")
+SOFTWARE = _set(
+    """android angular ansible asana aws azure bitbucket cassandra chrome circleci clickhouse cloudflare confluence
+    datadog debian discord django docker dynamodb elasticsearch emacs fastapi fedora figma firebase firefox flask gcp
+    git github gitlab gmail go golang grafana graphql grpc heroku ios iphone jenkins jira kafka kotlin kubernetes k8s
+    linear linux mac macos mariadb mongo mongodb mysql neovim netlify nginx node notion npm obsidian oracle outlook
+    pnpm postgres postgresql prometheus pytest python pytorch rabbitmq rails react redis ruby rust salesforce shopify
+    slack snowflake spotify sqlite stripe supabase svelte swift teams terraform trello typescript javascript ubuntu
+    vercel vim vite vscode vue webpack windows wordpress zoom"""
+)
 # Nouns that classify the name after "of": "the city of London".
 CLASSIFIERS = _set(
     """city town village country state province county region continent island kingdom republic language sport
@@ -132,7 +171,9 @@ IDLE_VERBS = _set(
     realise figure let wait seem sound look apologize apologise admire doubt suggest recommend try aim happen
     assume pretend claim lie joke kid encourage remind inspire motivate mind gon wanna gotta picture end"""
 )
-# Of those, the ones that do report something when they are in the past and have a plain object.
+# With these, one learns of a thing or passes it on.
+INFORMING_VERBS = IDLE_VERBS | _set("check double-check read call phone ring email text message ping meet confirm")
+# Of the idle verbs, the ones that do report something when they are in the past and have a plain object.
 REPORTING_IN_PAST = _set("see try")
 # Verbs that say something about a person with no object, or after "can".
 ACTIVITIES = _set(

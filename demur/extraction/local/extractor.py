@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from demur.core.keys.text import normal
 from demur.core.ontology import Ontology
-from demur.core.statements import Aspect, Statement, Term, TermKind
+from demur.core.statements import Aspect, Statement, Term, TermKind, Voice
 from demur.extraction.base import Reading, Turn
 from demur.extraction.local import english
 from demur.extraction.local.actions import read_action
@@ -20,6 +21,7 @@ from demur.extraction.local.passing import is_about_now, read_in_passing
 from demur.extraction.local.phrases import read_tail
 from demur.extraction.local.replies import full_answer, short_correction
 from demur.extraction.local.segments import Segment, is_role_play, segments
+from demur.extraction.local.topics import has_generic_noun, topic_after
 from demur.extraction.local.verbs import declared_relation
 from demur.models.parser import load_parser
 
@@ -28,8 +30,15 @@ if TYPE_CHECKING:
 
 # After a longer silence, a pronoun or a short answer no longer points back.
 CONTEXT_SECONDS = 6 * 3600
+# A topic lapses sooner, since "the deadline" makes sense without one.
+TOPIC_SECONDS = 30 * 60
+# How much of what was read before is parsed again for its topic.
+_TOPIC_TURNS = 6
+_TOPIC_SEGMENTS = 6
 
+_UNFORESEEN = (LookupError, ValueError, RecursionError)
 _QUANTIFIED = "no neither nobody none every some most many all".split()
+_HOUSEHOLD_VERBS = ("marry", "divorce", "live", "bear", "honeymoon")
 _SEEMING = ("sounds", "looks", "seems", "feels")
 _ASKED_ABOUT = re.compile(r"(?<=[a-z] )(?<!\bin )(?<!\bat )(?<!\bto )(?<!\bfrom )[A-Z][a-z]+(?: [A-Z][a-z]+)*")
 
@@ -48,9 +57,15 @@ class LocalExtractor:
         for index, (turn, found) in enumerate(zip(turns, planned, strict=True)):
             if index and not _continues(turns[index - 1], turn):
                 discourse = Discourse()
+            elif index and (turn.at - turns[index - 1].at).total_seconds() > TOPIC_SECONDS:
+                discourse.about = None
             view, own = (discourse, history.setdefault(turn.speaker, [])) if turn.trusted else (Discourse(), [])
-            reading = _read_turn([(segment, next(parsed)) for segment in found], turn, view, own, ontology)
+            worded = [(segment, next(parsed)) for segment in found]
+            reading = _read_turn(worded, turn, view, own, ontology) if turn.known is None else Reading()
             if turn.known is not None:
+                for _, words in worded:
+                    with suppress(*_UNFORESEEN):
+                        _follow_topic(asserted_clauses(words, ontology), turn, view)
                 for _, known in groupby(turn.known, key=lambda statement: statement.span):
                     own.append(list(known))
                     view.note_statements(own[-1])
@@ -79,8 +94,22 @@ def _plan(turns: Sequence[Turn], ontology: Ontology) -> list[list[Segment]]:
         if turn.known is None and not playing and before and before.trusted and before.speaker != turn.speaker:
             if answer := full_answer(before.text, turn.text, ontology):
                 found = [answer, *(segment for segment in found if segment.span != answer.span)]
+        if turn.known is not None and not playing and _may_give_topic(turn, turns[index + 1 : index + _TOPIC_TURNS]):
+            found = segments(turn.text)[-_TOPIC_SEGMENTS:]
         planned.append(found)
     return planned
+
+
+def _may_give_topic(turn: Turn, following: Sequence[Turn]) -> bool:
+    """Tell whether a turn that is only context has to be parsed. Its claims may not name what it was about."""
+    waiting = (later for later in following if later.known is None and _continues(turn, later))
+    return turn.trusted and turn.voice is Voice.USER and any(has_generic_noun(later.text) for later in waiting)
+
+
+def _follow_topic(clauses: Sequence[Clause], turn: Turn, discourse: Discourse) -> None:
+    for clause in clauses:
+        mentions = Mentions(turn.speaker, turn.addressee, discourse, turn.party)
+        discourse.about = topic_after(clause, mentions, discourse.about)
 
 
 def _read_turn(
@@ -94,7 +123,7 @@ def _read_turn(
     for segment, words in parsed:
         try:
             own.append(_read_segment(segment, words, turn, discourse, own, ontology))
-        except (LookupError, ValueError, RecursionError) as error:
+        except _UNFORESEEN as error:
             # A parse that no rule foresaw must not cost the caller the turn, or the rest of its batch.
             return Reading(error=f"The local extractor could not read this turn: {type(error).__name__}.")
         statements += own[-1]
@@ -113,7 +142,8 @@ def _read_segment(
     if all(spell(clause.subject).lower() in ("it", "that") for clause in clauses):
         if corrected := short_correction(segment, own):
             return corrected
-    mentions = Mentions(turn.speaker, turn.addressee, discourse)
+    party = None if any(map(_is_of_household, clauses)) else turn.party
+    mentions = Mentions(turn.speaker, turn.addressee, discourse, party)
     drafts = Drafts(ontology, mentions, turn.at, segment.span, segment.cue)
     subjects = []
     for clause in clauses:
@@ -123,6 +153,7 @@ def _read_segment(
             if not declared_relation(drafts, clause, subject):
                 read(drafts, clause, subject, read_tail(clause.tail))
         drafts.presuppose(present=is_about_now(words, turn.at))
+        _follow_topic([clause], turn, discourse)
     subjects += [mention.term for mention in read_in_passing(drafts, words) if mention.is_person]
     people = [s.object for s in drafts.statements if s.object.type in ("person", "pet") or _is_company(s)]
     discourse.note(
@@ -133,6 +164,16 @@ def _read_segment(
     )
     # What is taken back must go before what replaces it.
     return sorted(drafts.statements, key=lambda statement: statement.aspect is not Aspect.WITHDRAWAL)
+
+
+def _is_of_household(clause: Clause) -> bool:
+    """Tell "we got married" and "we have two kids" from what a team does."""
+    if spell(clause.subject).lower() != "we":
+        return False
+    direct = read_tail(clause.tail).direct
+    noun = direct.phrases[0][-1] if direct else clause.verb
+    domestic = noun.lemma in english.DOMESTIC - {"partner"} or noun.lower in ("married", "divorced", "engaged")
+    return domestic or clause.verb.lemma in _HOUSEHOLD_VERBS
 
 
 def _is_company(statement: Statement) -> bool:

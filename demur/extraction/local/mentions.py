@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from demur.core.keys.lexicon import NUMBER_WORDS
 from demur.core.keys.text import normal, words
-from demur.core.statements import Statement, Term, TermKind
+from demur.core.statements import PARTY, Statement, Term, TermKind
 from demur.extraction.local import english
 from demur.extraction.local.parse import Word, spell
 from demur.extraction.local.phrases import MAX_PHRASE_WORDS, Phrase, describe, without_emphasis
@@ -38,7 +38,7 @@ class Mention:
 
     @property
     def is_person(self) -> bool:
-        return self.term.kind is TermKind.SPEAKER or self.term.type == PERSON
+        return self.term.kind is TermKind.SPEAKER or self.term.type in (PERSON, PARTY)
 
     @property
     def is_named(self) -> bool:
@@ -62,9 +62,10 @@ class Discourse:
     """What the preceding sentences were about, the latest last. Each lists its subject first."""
 
     topics: list[list[Term]] = field(default_factory=list)
+    about: Mention | None = None  # the thing that "the port" or "the owner" would belong to
 
     def note(self, terms: Iterable[Term], statements: Sequence[Statement] = ()) -> None:
-        kept = [term for term in terms if term.kind in (TermKind.NAME, TermKind.DESCRIPTION)]
+        kept = [term for term in terms if term.kind in (TermKind.NAME, TermKind.DESCRIPTION) and term.type != PARTY]
         # After "my parents met Tom and Ann" or "my sons keep bees", "they" may be either.
         others = [s.object for s in statements if _is_group(s.subject) and s.predicate not in ("has_role", "is_a")]
         if len(others) > 1 or any(other.name.endswith("s") for other in others):
@@ -114,11 +115,16 @@ def _may_be_someone(term: Term) -> bool:
 class Mentions:
     """Reads the noun phrases of one turn."""
 
-    def __init__(self, speaker: str, addressee: str | None, discourse: Discourse) -> None:
+    def __init__(self, speaker: str, addressee: str | None, discourse: Discourse, party: str | None = None) -> None:
         self.speaker = speaker_mention(speaker)
+        self.we = Mention(Term(party, type=PARTY), party, bare=party) if party else self.speaker
         self._addressee = speaker_mention(addressee) if addressee else None
         self._discourse = discourse
         self.introduced: list[Mention] = []  # the phrases that presuppose a relation: "my wife Nadia"
+
+    @property
+    def topic(self) -> Mention | None:
+        return self._discourse.about
 
     def read(self, phrase: Phrase, naming: Word | None = None) -> Mention | None:
         """Return what a phrase refers to, or None if it does not stand on its own."""
@@ -142,8 +148,10 @@ class Mentions:
         return mention
 
     def _pronoun(self, pronoun: str) -> Mention | None:
-        if pronoun in ("i", "we", "my", "our"):
+        if pronoun in ("i", "my"):
             return self.speaker
+        if pronoun in ("we", "our"):
+            return self.we
         if pronoun in ("you", "u", "your"):
             return self._addressee and replace(self._addressee, pronoun=True)
         if pronoun == "they":
@@ -202,7 +210,8 @@ class Mentions:
             mark, singular = 1, replace(phrase[1], text=phrase[1].lemma, tag="NN")
             owner = self.read([phrase[0], phrase[1] if phrase[1].lemma in ("parent", "kid") else singular])
         elif phrase[0].tag == "PRP$" and phrase[0].lower != "your":
-            owner = self._pronoun(phrase[0].lower)
+            domestic = phrase[0].lower == "our" and _is_domestic(phrase[1:])
+            owner = self.speaker if domestic else self._pronoun(phrase[0].lower)
         else:
             return None
         rest = phrase[mark + 1 :]
@@ -299,12 +308,19 @@ class Mentions:
         parts = []
         for word in phrase:
             if word.lower in ("my", "our"):
-                parts.append(replace(word, text="their" if subject == self.speaker else f"{self.speaker.shown}'s"))
+                owner = self.speaker if word.lower == "my" or _is_domestic(phrase) else self.we
+                parts.append(replace(word, text="their" if subject == owner else f"{owner.shown}'s"))
             elif not word.named and word.lower in _POINTERS | english.PRONOUNS:
                 return None
             else:
                 parts.append(word)
         return spell(parts) if len(phrase) <= MAX_PHRASE_WORDS else None
+
+
+def _is_domestic(phrase: Phrase) -> bool:
+    """Tell "our daughter Ida" and "our wedding date" from "our partner portal" and "our home page"."""
+    nouns = [word.lemma for word in phrase if not word.named]
+    return "wedding" in nouns or (bool(nouns) and nouns[-1] in english.DOMESTIC and nouns[-1] != "partner")
 
 
 def _is_compound(words: Phrase) -> bool:
@@ -327,6 +343,7 @@ def _follows_relation(noun: Word, word: Word) -> bool:
     return (
         noun.lemma in RELATIONS
         and word.lemma not in RELATIONS | english.VAGUE_NOUNS | english.POSSESSIONS
+        and (noun.lower, word.lower) != ("mother", "tongue")
         and (word.pos == "PROPN" or (noun.lemma in english.KIN and noun.tag == word.tag == "NN"))
     )
 
@@ -336,6 +353,6 @@ def _is_amount(phrase: Phrase) -> bool:
         (word for word in phrase if word.lower not in ("about", "around", "only", "just", "nearly")),
         phrase[0],
     )
-    if re.fullmatch(r"[$€£¥#]|[-+]?[$€£¥]?\d.*", first.text):
+    if re.fullmatch(r"[$€£¥#]|[-+(]?[$€£¥]?\d.*", first.text):
         return True
     return all(part in NUMBER_WORDS for part in normal(first.text).split("-"))

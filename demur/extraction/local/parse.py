@@ -26,6 +26,16 @@ _MEASURE = re.compile(
     r"\d[\d.,:]*-?(?:st|nd|rd|th|s|k|m|am|pm|kg|km|lbs?|ft|cm|mm|[kmgt]b|ms|h|x|year-old|[a-z]{3,})",
     re.IGNORECASE,
 )
+# What the tokenizer would cut up or the tagger misread, and so lose a part that tells one value from another.
+_WHOLE = re.compile(
+    r"(?<!\S)(?!(?<=\d )-)(?:(?P<figure>(?:\+?\d{1,3} ?)?\(\+?\d{1,5}\)[ -]?\d+(?:[ .-]\d+)*"  # (020) 7946 0018
+    r"|-?\d+(?:\.\d+)? ?°(?: ?[CF])?|-[$€£¥]?\d+(?:[.,]\d+)*[A-Za-z]{0,2}"  # 4°C, -18
+    r"|[$€£¥]\d+(?:[.,]\d+)*(?:[KMBmb]|[bm]n))"  # $2M
+    r"|[A-G]#|(?:AB|[ABO]|ab|[bo]|(?<=type is )a|(?<=group is )a)"  # C#, O negative
+    r" (?i:(?:rh )?(?:pos|neg)(?:itive|ative)?)(?= (?:and|but|so|like|too|now|not)\b|[^\w ]|$)"
+    r")(?![\w-])"
+)
+_FIGURE_STAND_IN = "20"
 _QUOTES = {'"': '"', "“": "”", "`": "`", "'": "'"}
 _MAX_DECLARED_WORDS = 4
 
@@ -35,6 +45,7 @@ class Word:
     text: str
     spaced: bool
     named: bool = False
+    figure: bool = False  # a number that the parser might not know for one
     type: str = ""
     date: DateMention | None = None
     index: int = 0
@@ -88,15 +99,22 @@ def _hides_verb(words: Sequence[Word]) -> bool:
 
 def _tokenise(text: str, said: datetime, nlp: "Language") -> list[Word]:
     dates = find_dates(text, said)
-    return [
-        Word(
-            token.text,
-            bool(token.whitespace_),
-            date=next((d for d in dates if d.start <= token.idx < d.end), None),
-        )
-        for token in nlp.make_doc(text)
-        if not token.is_space
-    ]
+    words: list[Word] = []
+    done = 0
+    for whole in (*_WHOLE.finditer(text), None):
+        words += [
+            Word(
+                token.text,
+                bool(token.whitespace_),
+                date=next((d for d in dates if d.start <= done + token.idx < d.end), None),
+            )
+            for token in nlp.make_doc(text[done : whole.start() if whole else None])
+            if not token.is_space
+        ]
+        if whole:
+            done, figure = whole.end(), bool(whole["figure"])
+            words.append(Word(whole[0], text[done : done + 1] == " ", named=not figure, figure=figure))
+    return words
 
 
 def _join_names(words: list[Word], ontology: Ontology) -> list[Word]:
@@ -171,7 +189,7 @@ def _annotate(parsed: Sequence[list[Word]], nlp: "Language") -> None:
             word.children = []
         for index, (word, token) in enumerate(zip(words, doc, strict=False)):
             word.index, word.lower, word.dep = index, word.text.lower(), token.dep_
-            word.lemma = word.lower if word.named else token.lemma_.lower()
+            word.lemma = word.lower if word.named or word.figure else token.lemma_.lower()
             word.tag, word.pos = ("NNP", "PROPN") if word.named else (token.tag_, token.pos_)
             word.head = words[token.head.i] if token.head.i != index and token.head.i < len(words) else None
             if word.head is not None:
@@ -181,7 +199,7 @@ def _annotate(parsed: Sequence[list[Word]], nlp: "Language") -> None:
 def _to_doc(words: list[Word], nlp: "Language") -> "Doc":
     from spacy.tokens import Doc
 
-    texts = [_STAND_IN if word.named else word.text for word in words]
+    texts = [_STAND_IN if word.named else _FIGURE_STAND_IN if word.figure else word.text for word in words]
     doc = Doc(nlp.vocab, words=[*texts, "."], sent_starts=[True, *(False for _ in words)])
     for token in doc:
         token.norm_ = _NORMS.get(token.lower_, token.norm_)

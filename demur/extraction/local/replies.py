@@ -171,6 +171,7 @@ def _replace_value(old: Statement, shown: str, segment: Segment) -> list[Stateme
     kind = TermKind.DESCRIPTION if name != shown else old.object.kind
     value = Term(name, kind, old.object.qualifier, old.object.type)
     cue = Cue.CHANGE if old.cue is Cue.CHANGE else Cue.CORRECTION
-    text = sentence(old.subject.name, old.wording, shown)
+    generic = old.subject.kind is TermKind.DESCRIPTION and old.subject.qualifier  # "the port", of something
+    text = sentence(f"The {old.subject.qualifier}" if generic else old.subject.name, old.wording, shown)
     withdrawal = restated(old, aspect=Aspect.WITHDRAWAL, span=segment.span)
     return [withdrawal, restated(old, object=value, text=text, span=segment.span, cue=cue)]

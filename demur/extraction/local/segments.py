@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from demur.core.keys.lexicon import STOP_WORDS
 from demur.core.keys.text import Span, sentences, stem, words
 from demur.core.statements import Cue
-from demur.extraction.local.ellipsis import plain_form, with_apostrophes, with_mine_named
+from demur.extraction.local.ellipsis import plain_form, with_apostrophes, with_attribute_repeated, with_mine_named
 from demur.extraction.local.english import (
     FACTIVES,
     FOREIGN_WORDS,
@@ -90,6 +90,9 @@ _TAIL = _any(
 )
 _EMOJI = re.compile("[\U0001f000-\U0001faff\u2600-\u27bf\ufe0f]|\\*\\*|__")
 _SPLIT_CONTRACTION = _any(r"\b(?:(\w+n) (t)|(i|you|we|they|he|she|it|that) (m|ve|ll|d|re|s))\b(?!['.-])")
+_ASIDE = re.compile(r" ?\((?!\+?\d{1,5}\)[ -]?\d)[^()]*\)")  # but not a phone number's area code
+_MINUS = _any(r"(?:\b(?:(?<=is )|(?<=was )|(?<=to )|(?<=at ))(?:minus|negative) |−)(?=[$€£¥]?\d)")
+_BELOW_ZERO = _any(r"(?<![\w.-])(\d[\d.]*(?: degrees?)?) below zero\b")
 _SUBJECT = r"(?:i|we|he|she|they|it|my|our|his|her)\b"
 _HARD_BREAK = _any(
     rf"\s*;\s*|\s*[-–]+\s+|\s*—\s*|\s*\.{{3,}}\s*|,?\s+but\s+(?=(?:now |then )?(?:{_SUBJECT}|the\b))"
@@ -104,7 +107,7 @@ _SOFT_BREAK = _any(
 )
 _QUESTION_BREAK = _any(
     r"(?:,\s+|,?\s+(?:and|so)\s+)(?=(?:whats?|how|where|who|why|which|any|(?:can|could|do|are|would|have)"
-    r" you|is it|is there)\b)"
+    r" you|is there|(?:is|was|does|will|would) (?:it|that|this)|(?:can|could|should|do) (?:i|we))\b)"
     r"|\s+(?=(?:how|what) about\b|and you$|(?:what|where) do you\b)"
 )
 _RUN_ON = re.compile(
@@ -195,13 +198,14 @@ def segments(text: str) -> list[Segment]:
 def _tidy(sentence: str) -> str:
     sentence = re.sub(r"(?<=\w)[`´](?=(?:s|t|m|d|ve|re|ll)\b)", "'", sentence)
     sentence = " ".join(_EMOJI.sub(" ", sentence.replace("’", "'")).split())
+    sentence = _BELOW_ZERO.sub(r"-\1", _MINUS.sub("-", sentence))
     if sentence.isupper() and len(sentence.split()) > 2:
         sentence = sentence.lower()
     sentence = re.sub(r"(?<!\w)'(cause|bout)\b", lambda m: {"cause": "because", "bout": "about"}[m[1]], sentence)
     sentence = re.sub(r"\b(can|don|doesn|didn|isn|won)t\b", r"\1't", sentence)
     sentence = _SPLIT_CONTRACTION.sub(lambda m: "'".join(filter(None, m.groups())), sentence)
     sentence = re.sub(r"\bi(?=$|[ ',]|(?:m|ve)\b)(m|ve)?", lambda m: f"I'{m[1]}" if m[1] else "I", sentence)
-    return re.sub(r" ([,.!?])(?= |$)", r"\1", with_apostrophes(sentence))
+    return re.sub(r" ([,.!?])(?= |$)", r"\1", with_attribute_repeated(with_apostrophes(sentence)))
 
 
 def strip_lead(clause: str) -> tuple[str, Cue]:
@@ -239,7 +243,7 @@ def _split_run_on(piece: str) -> list[str]:
 def _clauses(sentence: str) -> Iterator[tuple[str, Cue]]:
     asks = sentence.rstrip("!\"') ").endswith("?")
     sentence = re.sub(r"(?<![A-Z]\.[A-Z])[.!?… ]+$|(?<=\.)\.$|[!?]+$", "", sentence)
-    parts = _HARD_BREAK.split(re.sub(r" ?\([^()]*\)", "", sentence))
+    parts = _HARD_BREAK.split(_ASIDE.sub("", sentence))
     for index, part in enumerate(parts):
         part, cue = strip_lead(part)
         yield "", cue

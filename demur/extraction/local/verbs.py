@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from demur.core.ontology import Predicate, Sense
-from demur.core.statements import Aspect, Cue, Term, TermKind
+from demur.core.statements import PARTY, Aspect, Cue, Term, TermKind
 from demur.english.wording import third_person
 from demur.extraction.local import english
 from demur.extraction.local.clauses import Clause, Tense
@@ -101,7 +101,7 @@ def known_relations(
         said = form_of_be(clause, subject) + said[2:]
     for value in values:
         meanings = [
-            (_for_subject(drafts, predicate, subject, value), sense)
+            (_moved_to(drafts, predicate, phrase, value) or _for_subject(drafts, predicate, subject, value), sense)
             for predicate, sense in drafts.ontology.for_phrase(phrase)
             if _fits(predicate, sense, phrase, subject, value)
         ]
@@ -169,9 +169,25 @@ def _fits(predicate: Predicate, sense: Sense, phrase: str, subject: Mention, val
     return not (predicate.name == "runs_in" and subject.is_person)
 
 
+def _moved_to(drafts: Drafts, predicate: Predicate, phrase: str, value: Mention) -> Predicate | None:
+    """Return what a move changes, if it is to or from a project, a team or a tool, and so no change of address."""
+    if predicate.name != "lives_in" or not phrase.startswith("move"):
+        return None
+    said = value.bare.lower().split()
+    kinds = {value.term.type, *said[-1:], *said[: value.is_named]}
+    if "project" in kinds:
+        return drafts.ontology.lookup("works_on")
+    if kinds & english.UNITS:
+        return drafts.ontology.lookup("member_of")
+    product = [word for word in said if not word[0].isdigit() and word not in ("actions", "cloud", "ci", "enterprise")]
+    if kinds & english.TOOLING or (product and english.SOFTWARE.issuperset(product)):
+        return drafts.ontology.lookup("uses")
+    return None
+
+
 def _for_subject(drafts: Drafts, predicate: Predicate, subject: Mention, value: Mention) -> Predicate:
     """Things do not live anywhere: an office is located in a place, and a service runs in a region."""
-    thing = (
+    thing = subject.term.type == PARTY or (
         not subject.is_person
         and subject.term.type != "pet"
         and not (subject.is_named and subject.term.name.replace(" ", "").isalpha())
