@@ -14,7 +14,7 @@ test: .venv/tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
-	$(BIN)/pytest --numprocesses 2 --ladybug tests/test_contract.py tests/test_state_machine.py::test_random_histories
+	$(BIN)/pytest --numprocesses 2 --ladybug tests/graph/test_contract.py tests/adjudication/test_state_machine.py::test_random_histories
 
 # torch goes first, at the tested version, so that sentence-transformers does not pick another.
 .venv/installed: pyproject.toml

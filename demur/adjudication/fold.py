@@ -82,7 +82,7 @@ def fold(
 
 
 def _backs(live: Belief, retired: Belief) -> bool:
-    personal = live.lead.origin in (Origin.USER, Origin.SYSTEM)
+    personal = live.lead.origin.is_personal
     return personal and live.slot == retired.slot and same_claim(live.lead, retired.lead)
 
 

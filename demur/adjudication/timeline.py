@@ -82,7 +82,7 @@ class Timeline:
         return self
 
     def _authority_of(self, said: Assertion) -> Authority:
-        personal = said.origin in (Origin.USER, Origin.SYSTEM) or said.id in self._rulings.confirmed
+        personal = said.origin.is_personal or said.id in self._rulings.confirmed
         private = is_private(said.scope)
         return Authority(personal, said.origin is Origin.SYSTEM and not private, private)
 

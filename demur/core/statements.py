@@ -22,6 +22,11 @@ class Origin(StrEnum):
     AGENT = "agent"
     UNTRUSTED = "untrusted"
 
+    @property
+    def is_personal(self) -> bool:
+        """Whether a person or a trusted source stands behind it."""
+        return self in (Origin.USER, Origin.SYSTEM)
+
 
 class Voice(StrEnum):
     """What kind of source a text is."""

@@ -13,7 +13,6 @@ from demur.core.errors import InvalidInputError
 TimeLike = datetime | date | str
 DAY = 86_400.0
 YEAR = 366 * DAY
-INSTANT = 1e-6
 
 
 class Precision(StrEnum):

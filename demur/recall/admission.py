@@ -136,9 +136,13 @@ class Admission:
         """Return the hits to show, each followed by what goes with it. An outdated one never comes alone."""
         shown: list[Found] = []
         guesses = weights.GUESSES
+        claimed = [(hit.passage and hit.passage.revision, set(terms(hit.text))) for hit in findings.hits if hit.path]
         for found in sorted([*findings.hits, *findings.ended], key=lambda found: -found.score):
             if len(shown) >= limit:
                 break
+            if found.verdict.outdated and found.passage and not found.path:
+                if any(turn is found.passage.revision and stems >= set(terms(found.text)) for turn, stems in claimed):
+                    continue  # its claim says as much
             is_new = bool(found.text) and found not in shown
             shown += [found] * is_new
             for said, is_update in found.sequels if found.text or found in findings.ended else ():

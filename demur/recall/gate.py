@@ -117,3 +117,15 @@ def weigh_wording(assertion: Assertion, belief: Belief, outlook: Outlook, vantag
     reasons = [reason for reason in verdict.reasons if reason not in harmless]
     unsettled = [dispute for dispute in verdict.disputes if dispute.settlement is None]
     return Verdict(reasons, vantage.blocking(reasons), unsettled, verdict.outdated)
+
+
+def stored_status(belief: Belief, disputes: Sequence[Dispute]) -> Status:
+    """Return the status as far as it does not depend on the time asked about."""
+    if belief.fate is not Status.ACTIVE:
+        return belief.fate
+    for dispute in disputes:
+        if any(dispute.contested(belief)):
+            return Status.DISPUTED if dispute.status is ConflictStatus.OPEN else Status.OUTRANKED
+    if belief.closed_by:
+        return Status.SUPERSEDED
+    return Status.ENDED if belief.lead.aspect is Aspect.PAST else Status.ACTIVE

@@ -27,7 +27,7 @@ def standing(belief: Belief) -> Standing:
     witnesses = {
         assertion.speaker if assertion.origin is Origin.USER else (assertion.scope, assertion.source)
         for assertion in belief.assertions
-        if assertion.origin in (Origin.USER, Origin.SYSTEM)
+        if assertion.origin.is_personal
     }
     return Standing.CORROBORATED if len(witnesses) > 1 else Standing.OBSERVED
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from demur.core.beliefs import Belief, Outlook
 from demur.core.change import Vectors
-from demur.core.keys.text import sentences, terms, words
+from demur.core.keys.text import overlap, sentences, terms, words
 from demur.core.keys.values import analyse
 from demur.core.results import Standing
 from demur.core.statements import Aspect, TermKind, Voice
@@ -84,7 +84,7 @@ class Search:
         for passage in passages[:claim_rows]:
             outlook, scope = passage.partition.outlook, passage.partition.scope
             for assertion in outlook.ledger(scope).said_in(passage.revision, outlook.cap(scope)):
-                inside = passage.span[0] < assertion.span[1] and assertion.span[0] < passage.span[1]
+                inside = overlap(passage.span, assertion.span)
                 if inside and (belief := outlook.belief_of(assertion)) and belief not in reached:
                     reached[belief] = Step(outlook, (belief,), "", frozenset(), False)
         claims = [found for step in reached.values() if (found := self._claim(step))]

@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 from demur import Memory
-from demur.graph.schema import FORMAT_VERSION
+from demur.graph.migrations import FORMAT_VERSION
 
 
 def tell(memory):

@@ -34,7 +34,7 @@ def correct(session: Session, claim_id: object, value: object, evidence: object,
     with session.vault.turn(scope):
         with session.reading() as reader:
             outlook, belief = reader.claim(claim_id)
-            personal = principal.user is not None and stated in (Origin.USER, Origin.SYSTEM)
+            personal = principal.user is not None and stated.is_personal
             own = all(outlook.ledger(a.scope).revision_of(a).author == principal.author for a in belief.assertions)
             principal.check_write(scope)
             if personal and (belief.confirmed or not own):
@@ -52,7 +52,7 @@ def correct(session: Session, claim_id: object, value: object, evidence: object,
                     f"The claim {belief.id!r} is {belief.fate.value}, so there is nothing to correct."
                 )
             approved = any(found.confirmed for found in map(outlook.belief_of, made) if found)
-            if not personal and (approved or any(said.origin in (Origin.USER, Origin.SYSTEM) for said in made)):
+            if not personal and (approved or any(said.origin.is_personal for said in made)):
                 source = make_id("fix", belief.id, ledger.head)  # an agent never overwrites a person's correction
             statements = _statements(belief, term, text)
         if not personal and _needs_review(session, belief, term):

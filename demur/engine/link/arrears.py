@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from functools import partial
+from itertools import chain
 
 from demur.core.records import Overtaking
 from demur.core.results import Receipt
@@ -66,15 +67,14 @@ def _overtake(session: Session, scope: str, wider: str) -> Receipt | None:
     rows = [row for row in waiting if shared.facts[row].recorded_at >= own.facts[0].recorded_at][:FACTS_PER_WRITE]
     if not rows:
         return None
-    judged = judge(linker, [c for said in map(shared.said, rows) if shared.stands(said) for c in _overtaken(own, said)])
+    arrived = list(filter(shared.stands, map(shared.said, rows)))
+    judged = judge(linker, list(chain.from_iterable(map(_overtaken, arrived, own.shortlists(arrived)))))
     with writing(session, scope, "link") as write:
         record_links(write, judged)
         write.add(Overtaking, wider=wider, upto=shared.facts[rows[-1]].seq)
     return Receipt.combined([write.receipt, Receipt(failed=failures(judged))])
 
 
-def _overtaken(own: Pool, new: Said) -> list[Candidate]:
-    older = (
-        old for old in own.shortlist(new) if old.fact and new.fact and old.fact.recorded_at <= new.fact.recorded_at
-    )
-    return [candidate for _, candidate in neighbours.nearest(new, filter(own.stands, older), None)]
+def _overtaken(new: Said, near: list[Said]) -> list[Candidate]:
+    older = (old for old in near if old.fact and new.fact and old.fact.recorded_at <= new.fact.recorded_at)
+    return [candidate for _, candidate in neighbours.nearest(new, older, None)]

@@ -11,6 +11,7 @@ from demur.core.results import Failure
 from demur.engine.link.neighbours import Candidate
 from demur.engine.runtime.retry import once_per_call
 from demur.engine.runtime.transaction import Write
+from demur.english.quantities import same_quantity
 from demur.models.linking.judge import Linker
 
 FIRM = 0.9
@@ -57,7 +58,15 @@ def judge(linker: Linker, candidates: Sequence[Candidate]) -> list[Judged]:
     except Exception as error:  # the linker may be anyone's code, and must not cost the caller a turn
         logging.getLogger("demur").warning("The linker failed on %d pairs: %s", len(pairs), type(error).__name__)
         return [Judged(c, linker.name, error=f"The linker failed: {type(error).__name__}: {error}") for c in candidates]
-    return judged
+    return list(map(_by_value, judged))
+
+
+def _by_value(found: Judged) -> Judged:
+    """No model may part equal amounts, or join unequal ones."""
+    earlier, later, _ = found.candidate
+    if found.certainty is None or (same := same_quantity(earlier.value, later.value)) is None:
+        return found
+    return found if same == (found.outcome == "restates") else found._replace(outcome="stands")
 
 
 def failures(judged: Sequence[Judged]) -> list[Failure]:

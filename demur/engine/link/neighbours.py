@@ -25,6 +25,7 @@ PAIRS_PER_CHUNK = 10
 PAIRS_PER_TURN = 40
 
 _SHORTLIST = 24
+_FACTS_PER_SCAN = 64
 _TURN_BEFORE = 0.12  # added to the likeness of its facts
 _REPLY_SECONDS = 3600
 _FRAGMENT_WORDS = 12  # "oops, 34" is like nothing, and can only mean the turn before
@@ -62,12 +63,18 @@ class Pool:
         facts = (fact for last in self.ledger.revisions(source or "")[-1:] for fact in self.ledger.facts_in(last))
         return [said for fact in facts if (said := self.find(fact.id))]
 
-    def shortlist(self, new: Said) -> Iterator[Said]:
-        """Structured facts meet each other in slots, so one is held against talk alone."""
-        structured = new.turn.voice is Voice.FACT
-        if structured and not self.spoken.any():
-            return
-        yield from map(self.said, closest(self.vectors @ new.stretch.vector * (self.spoken if structured else 1)))
+    def shortlists(self, arriving: Sequence[Said]) -> Iterator[list[Said]]:
+        """Yield, for each new fact, the standing ones most like it."""
+        for start in range(0, len(arriving), _FACTS_PER_SCAN):
+            block = arriving[start : start + _FACTS_PER_SCAN]
+            # Structured facts meet each other in slots, so one is held against talk alone.
+            structured = [new.turn.voice is Voice.FACT for new in block]
+            if all(structured) and not self.spoken.any():
+                yield from ([] for _ in block)
+                continue
+            likeness = np.array([new.stretch.vector for new in block]) @ self.vectors.T
+            likeness[structured] *= self.spoken
+            yield from (list(filter(self.stands, map(self.said, closest(row)))) for row in likeness)
 
     def stands(self, said: Said) -> bool:
         return said.fact is not None and self.ledger.stands(said.fact.source, said.fact.revision)
@@ -76,6 +83,8 @@ class Pool:
 def closest(likeness: Vectors) -> list[int]:
     """Return the rows most like a fact. Of equals, the later come first."""
     close = np.flatnonzero(likeness >= MIN_LIKENESS)[::-1]
+    if len(close) > _SHORTLIST:
+        close = close[likeness[close] >= np.partition(likeness[close], -_SHORTLIST)[-_SHORTLIST]]
     rows: list[int] = close[np.argsort(-likeness[close], kind="stable")[:_SHORTLIST]].tolist()
     return rows
 

@@ -82,6 +82,7 @@ def _candidates(
         pools = [Pool.of(session, key) for key in (scope, *wider_scopes(session, scope))]
     ledger, batch = pools[0].ledger, {turn.source: turn for turn in turns if turn is not None}
     vectors = np.array([said.stretch.vector for said in arriving])
+    shortlists = [pool.shortlists(arriving) for pool in pools]
     candidates, done = [], 0
     by_source: dict[str | None, list[Said]] = {}
     for found in filter(None, facts):
@@ -90,7 +91,7 @@ def _candidates(
         last = by_source.get(before) or pools[0].of_source(before)
         pairs = []
         for said in found:
-            recorded = [old for pool in pools for old in pool.shortlist(said) if pool.stands(old)]
+            recorded = [old for found_in in shortlists for old in next(found_in)]
             recent = [arriving[row] for row in neighbours.closest(vectors[:done] @ said.stretch.vector)]
             pairs.append(neighbours.nearest(said, [*recorded, *recent, *last], before))
         candidates += neighbours.affordable(turn.text, pairs)

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from demur.adjudication.outlook import Beliefs
-from demur.core.beliefs import Belief, ConflictStatus, Dispute, Slot, Status
+from demur.core.beliefs import Belief, Dispute, Slot
 from demur.core.change import Edge, GraphDelta, Picture, Row
 from demur.core.keys.ids import make_id, revision_id
 from demur.core.records import Assertion, Record, Tombstone
-from demur.core.statements import Aspect, TermKind
+from demur.core.statements import TermKind
 from demur.engine.runtime.presenter import origin_of, question
+from demur.recall.gate import stored_status
 from demur.recall.labels import standing
 
 
@@ -100,18 +101,6 @@ def picture(beliefs: Beliefs, chosen: Iterable[Belief], drawn: Picture | None = 
     return drawn
 
 
-def _stored_status(belief: Belief, disputes: Sequence[Dispute]) -> Status:
-    """Return the status as far as it does not depend on the time asked about."""
-    if belief.fate is not Status.ACTIVE:
-        return belief.fate
-    for dispute in disputes:
-        if any(dispute.contested(belief)):
-            return Status.DISPUTED if dispute.status is ConflictStatus.OPEN else Status.OUTRANKED
-    if belief.closed_by:
-        return Status.SUPERSEDED
-    return Status.ENDED if belief.lead.aspect is Aspect.PAST else Status.ACTIVE
-
-
 def _draw_claim(drawn: Picture, beliefs: Beliefs, belief: Belief, disputes: Sequence[Dispute], home: str) -> None:
     lead, start, end = belief.lead, belief.start, belief.end
     bounds: dict[str, datetime | None] = {
@@ -131,7 +120,7 @@ def _draw_claim(drawn: Picture, beliefs: Beliefs, belief: Belief, disputes: Sequ
         "negated": lead.negated,
         "text": lead.text,
         "aspect": lead.aspect,
-        "status": _stored_status(belief, disputes),
+        "status": stored_status(belief, disputes),
         "standing": standing(belief),
         "origin": origin_of(belief),
         "confidence": max(assertion.confidence for assertion in belief.assertions),

@@ -118,7 +118,9 @@ def plan(session: Session, messages: Sequence[Message], intake: Intake) -> tuple
         return [], Receipt(
             rejected=[Rejection(source_id=m.id, reason=RejectionReason.EXCLUDED_SESSION) for m in messages]
         )
-    captured, rejected = _capture(messages)
+    outcomes = list(map(capture, messages))
+    captured = [outcome for outcome in outcomes if isinstance(outcome, Message)]
+    rejected = [outcome for outcome in outcomes if isinstance(outcome, Rejection)]
     principal = session.principal
     with session.locked():
         session.vault.tidy(principal.ladder)
@@ -187,19 +189,16 @@ def _has_user(messages: Sequence[Message]) -> bool:
     return any(message.voice is Voice.USER for message in messages)
 
 
-def _capture(messages: Sequence[Message]) -> tuple[list[Message], list[Rejection]]:
-    captured, rejected = [], []
-    for message in messages:
-        text = without_blocks(message.text)
-        if message.voice is None:
-            reason = RejectionReason.SYSTEM_PROMPT
-        elif text.strip() or message.voice is Voice.TOOL:  # even a result without text taints what follows
-            captured.append(replace(message, text=text if text.strip() else "(no text)"))
-            continue
-        else:
-            reason = RejectionReason.CONTEXT_BLOCK if message.text.strip() else RejectionReason.NO_TEXT
-        rejected.append(Rejection(source_id=message.id, reason=reason))
-    return captured, rejected
+def capture(message: Message) -> Message | Rejection:
+    """Return a message with the text that will be stored, or why none will."""
+    text = without_blocks(message.text)
+    if message.voice is None:
+        reason = RejectionReason.SYSTEM_PROMPT
+    elif text.strip() or message.voice is Voice.TOOL:  # even a result without text taints what follows
+        return replace(message, text=text if text.strip() else "(no text)")
+    else:
+        reason = RejectionReason.CONTEXT_BLOCK if message.text.strip() else RejectionReason.NO_TEXT
+    return Rejection(source_id=message.id, reason=reason)
 
 
 def _speaker(session: Session, message: Message, intake: Intake) -> str:
@@ -232,7 +231,7 @@ def _origin(message: Message, intake: Intake, tainted: bool, trusted_tools: Coll
 
 def _is_personal(voice: Voice | None, origin: Origin) -> bool:
     """Only a person's own message ends a taint: not one that a model wrote in their name."""
-    return voice is Voice.USER and origin in (Origin.USER, Origin.SYSTEM)
+    return voice is Voice.USER and origin.is_personal
 
 
 def _tainted(session: Session, ledger: Ledger, previous: str | None, intake: Intake) -> bool:

@@ -7,13 +7,11 @@ from functools import partial
 
 from demur.core.errors import InvalidInputError
 from demur.core.limits import as_path
-from demur.core.prompt_block import without_blocks
 from demur.core.results import Ingested, Receipt, Rejection, RejectionReason, Skipped
-from demur.core.statements import Voice
 from demur.engine.link.arrears import catch_up
 from demur.engine.runtime.retry import retried
 from demur.engine.runtime.session import Session
-from demur.engine.write.add import Intake, note_left_out, plan, target
+from demur.engine.write.add import Intake, capture, note_left_out, plan, target
 from demur.engine.write.drafts import Draft
 from demur.engine.write.pipeline import fingerprint, store
 from demur.importers import survey
@@ -43,19 +41,13 @@ class _Batch:
     chars: int = 0
 
     def add(self, row: Row) -> None:
-        message = row.message
-        text = without_blocks(message.text)
         self.turns += 1
-        self.chars += len(text)
-        if message.voice is not None and (text.strip() or message.voice is Voice.TOOL):
-            # The matcher must see the text that will be stored.
-            stored = replace(message, text=text if text.strip() else "(no text)")
-            self.talks.setdefault(row.talk, []).append(replace(row, message=stored))
-            return
-        reason = RejectionReason.CONTEXT_BLOCK if message.text.strip() else RejectionReason.NO_TEXT
-        reason = RejectionReason.SYSTEM_PROMPT if message.voice is None else reason
-        self.rejected.append(Rejection(source_id=message.id, reason=reason))
-        self.skipped.append(Skipped(where=row.where, why=_WHY[reason]))
+        if isinstance(outcome := capture(row.message), Rejection):
+            self.rejected.append(outcome)
+            self.skipped.append(Skipped(where=row.where, why=_WHY[outcome.reason]))
+        else:  # the matcher must see the text that will be stored
+            self.chars += len(outcome.text)
+            self.talks.setdefault(row.talk, []).append(replace(row, message=outcome))
 
     def ends_before(self, row: Row) -> bool:
         in_opening = 0 < len(self.talks.get(row.talk, ())) < OPENING_TURNS and self.turns < BATCH_TURNS + OPENING_TURNS

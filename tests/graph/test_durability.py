@@ -12,7 +12,7 @@ from test_store import query
 
 from demur import InvalidInputError, Memory, StoreError
 
-FIXTURES = Path(__file__).parent / "stores"
+FIXTURES = Path(__file__).parents[1] / "stores"
 
 # The limit on a file's size stands in for a full disk: a write past it fails as one past the last block does.
 FILL_THE_DISK = """

@@ -13,7 +13,7 @@ from model_server import ModelServer
 
 from demur import AsyncMemory, Memory, MissingExtraError, ScriptedExtractor
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def test_async_memory_has_every_call_that_can_wait():

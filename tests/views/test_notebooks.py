@@ -6,7 +6,7 @@ from nbclient import NotebookClient
 
 import demur
 
-NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
 
 # What each notebook's prose says that its cells will show.
 EXPECTED = {
