@@ -1,12 +1,13 @@
 """From conversations to the pairs that the judge will meet: the reader's facts, each with its nearest earlier ones."""
 
+import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from demur.core.keys.text import Span, overlap
-from demur.models.linking.inputs import Excerpt, Pair, Stretch
+from demur.models.linking.inputs import OUTCOMES, Excerpt, Pair, Stretch
 from training.corpus import Conversation, Labels, Marked, Turn
 
 
@@ -14,7 +15,6 @@ from training.corpus import Conversation, Labels, Marked, Turn
 class Example:
     pair: Pair
     labels: Labels
-    likeness: float = 1.0
     rank: int = 0  # among the later fact's neighbours
     conversation: str = ""
     marked: tuple[Marked, ...] = ()  # what the later fact stands for
@@ -53,5 +53,19 @@ def examples(conversation: Conversation, read: Sequence[list[Stretch]], depth: i
             )
             if labels and (linked or rank < depth or was == before):
                 excerpts = Excerpt(turns[was].text, stretch.span), Excerpt(turn.text, later.span)
-                pair = Pair(*excerpts, turns[was].speaker == turn.speaker, was == before)
-                yield Example(pair, labels, float(likeness[place]), rank, conversation.name, tuple(held))
+                pair = Pair(*excerpts, turns[was].speaker == turn.speaker, was == before, float(likeness[place]))
+                yield Example(pair, labels, rank, conversation.name, tuple(held))
+
+
+def nearest_misses(pool: Sequence[Example], chance: random.Random) -> list[Example]:
+    """Return every link, and half as many again of the unlinked pairs, mostly those that look most like links."""
+    links = [example for example in pool if example.labels != ("stands",)]
+    others = [example for example in pool if example.labels == ("stands",)]
+    others.sort(key=lambda example: -example.pair.likeness - chance.random() / 4)
+    return [*links, *others[: len(links) * 3 // 2]]
+
+
+def mistakes(pool: Sequence[Example], chances: np.ndarray, chance: random.Random) -> list[Example]:
+    """Draw each pair the more often, the more the judge is wrong about it. A few easy ones keep what it knows."""
+    wrong = [1 - sum(row[OUTCOMES.index(label)] for label in e.labels) for e, row in zip(pool, chances, strict=True)]
+    return [example for example, error in zip(pool, wrong, strict=True) if chance.random() < 0.1 + 3 * error]

@@ -1,6 +1,5 @@
 """The gate's verdict on a passage. What is refused or outdated is cut out of it, and its neighbours stay."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,11 +10,11 @@ from demur.core.records import Assertion, Fact, Revision
 from demur.core.remarks import REMARK
 from demur.core.results import Refusal
 from demur.core.statements import Aspect, Origin, Term, Voice
+from demur.english import signals
 from demur.recall.gate import Vantage, Verdict, weigh_wording
 
 # An entity that is mentioned more often than this is a topic, not a value that an assistant echoes.
 _ECHO_DEGREE = 50
-_ADDRESSES = re.compile(r"\byou(?:r|rs|'re|'ve)?\b", re.IGNORECASE)
 
 
 class Taint(NamedTuple):
@@ -143,7 +142,7 @@ def _repeats(piece: Piece, taint: Taint, revision: Revision, outlook: Outlook, *
     if by_link and piece.fact is not None:
         return False  # a fact of its own, which the linker has had its say on
     if assertion.predicate != REMARK and mentions(piece.text, assertion.object.name):
-        return is_close or assertion.single or by_link or bool(_ADDRESSES.search(piece.text))
+        return is_close or assertion.single or by_link or bool(signals.ADDRESSES.search(piece.text))
     fact = outlook.fact_of(assertion)
     if fact is None or fact.value is None or not by_link:
         return False

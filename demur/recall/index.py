@@ -1,7 +1,6 @@
 """One scope's search index. It lives in memory, and is derived from the store."""
 
 import math
-import re
 from array import array
 from bisect import bisect_left
 from collections import Counter
@@ -12,23 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from demur.core.change import Vectors
-from demur.core.keys.lexicon import MONTHS, NUMBER_WORDS
+from demur.core.keys.lexicon import MONTHS
 from demur.core.keys.text import Span, chunks, normal, stem, terms
 from demur.core.records import Assertion, Fact, Record, Revision
 from demur.core.statements import Origin, Voice
+from demur.english import signals
 from demur.recall.column import Column
 from demur.recall.facts import FactIndex
 
 # A longer silence begins a new conversation.
 _CONVERSATION_GAP = 6 * 3600
-_TIME_WORDS = re.compile(
-    rf"\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:last|next|this) (?:\w+day|week\w*|month|year|night|summer|"
-    rf"winter|spring|fall|autumn)|(?:19|20)\d\d|\w{{3,6}}day|{'|'.join(MONTHS[:4] + MONTHS[5:])})\b",
-    re.IGNORECASE,
-)
-
-
-_NUMBER = re.compile(rf"\d|\b(?:{'|'.join(list(NUMBER_WORDS)[2:])}|twice)\b", re.IGNORECASE)
 
 
 class ScopeIndex:
@@ -96,8 +88,8 @@ class ScopeIndex:
         self.total_length.append(length + (self.total_length[row - 1] if row else 0))
         self.speaker.append(self.speakers.setdefault(normal(revision.speaker), len(self.speakers)))
         self.asks.append("?" in text[-200:].rpartition(".")[2])
-        self.dated.append(bool(_TIME_WORDS.search(text)))
-        self.counted.append(bool(_NUMBER.search(text)))
+        self.dated.append(bool(signals.TIME_WORDS.search(text)))
+        self.counted.append(bool(signals.NUMBER.search(text)))
         return row if talk else before
 
     def row_of(self, said: Assertion | Fact) -> int:

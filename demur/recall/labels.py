@@ -8,16 +8,13 @@ from demur.core.keys.values import analyse
 from demur.core.results import Standing
 from demur.core.statements import Aspect, Origin, TermKind
 from demur.core.validity import DAY
+from demur.english import signals
 from demur.recall.gate import Verdict
 
 VERIFY_AFTER_DAYS = 30
 
 _OPERATIONAL = ("runs_in", "runs_on")
 _PASSING_PREDICATES = ("works_on", "plans_to", "is_in", "is_at", "is_on", "feels")
-_MOODS = frozenset(
-    """tired exhausted sleepy hungry thirsty busy swamped bored sick ill unwell stressed anxious nervous worried
-    upset angry annoyed frustrated sad down lonely cold hot late early stuck overwhelmed confused drunk sore""".split()
-)
 
 
 def standing(belief: Belief) -> Standing:
@@ -45,7 +42,9 @@ def is_passing(belief: Belief) -> bool:
     lead = belief.lead
     if lead.aspect is not Aspect.STATE or not lead.changeable or is_pinned(belief):
         return False
-    if lead.subject.type == "person" and (lead.predicate in _PASSING_PREDICATES or lead.object.name.lower() in _MOODS):
+    if lead.subject.type == "person" and (
+        lead.predicate in _PASSING_PREDICATES or lead.object.name.lower() in signals.MOODS
+    ):
         return True
     return not lead.single and bool(re.match(r"(?:is|are) \w+ing\b", lead.wording))
 

@@ -12,23 +12,9 @@ from demur.core.ontology import Ontology
 from demur.core.scopes import party_of
 from demur.core.statements import Term
 from demur.core.validity import DAY, Window
+from demur.english import signals
 from demur.english.dates import DateMention, find_dates
 
-_FIRST_PERSON = re.compile(r"\b(?:i|me|my|mine|myself)\b", re.IGNORECASE)
-_WE = re.compile(r"\b(?:we|ours?|ourselves|us)\b", re.IGNORECASE)
-_POSSESSED = re.compile(r"\b(?:my|our) ([\w-]+)(?: ([\w-]+))?", re.IGNORECASE)
-_PRESENT = re.compile(r"\b(?:now|currently|current|these days|nowadays|at the moment)\b", re.IGNORECASE)
-_ASKS_WHEN = re.compile(
-    r"\bwhen (?:did|do|does|is|was|were|are|will|has|have)\b|\bwhat (?:year|month|day|date|time)\b", re.IGNORECASE
-)
-_ASKS_AMOUNT = re.compile(r"\b(?:how (?:many|much|long|often|old|far)|amount|number of)\b", re.IGNORECASE)
-_ASKS_EARLIER = re.compile(
-    r"\b(?:first|previous\w*|formerly|original\w*|initial\w*|earlier|before|used? to)\b", re.IGNORECASE
-)
-_ANCHOR = re.compile(r"\b(before|after|since|until) ((?:\w+[ '’-]*){2,12})", re.IGNORECASE)
-_QUESTION_WORDS = frozenset(
-    map(stem, "kind type sort many much likely know remember currently current recently".split())
-)
 _LINKED_CHARS = 2_000
 
 
@@ -44,7 +30,6 @@ class Query:
     anchor: tuple[str, str] | None = None  # "before", and the event that it names
     asks_when: bool = False
     asks_amount: bool = False
-    asks_earlier: bool = False
     predicates: dict[str, set[str]] = field(default_factory=dict)  # the ontology's, and the stems that ask for each
 
 
@@ -70,17 +55,17 @@ def read_query(
         if found or speaks:
             entities.update(dict.fromkeys(found, name))
             reached = span[1]
-    plural = bool(_WE.search(text))
+    plural = bool(signals.WE.search(text))
     parties = _parties(outlooks) if plural else []
-    for match in _POSSESSED.finditer(text[:_LINKED_CHARS]):
+    for match in signals.POSSESSED.finditer(text[:_LINKED_CHARS]):
         for noun in filter(None, (match[1], match[2] and f"{match[1]} {match[2]}")):
-            things = [Term(f"{owner}'s {noun}") for owner in (user, *(parties if _WE.match(match[0]) else ()))]
+            things = [Term(f"{owner}'s {noun}") for owner in (user, *(parties if signals.WE.match(match[0]) else ()))]
             owned = [key for outlook in outlooks for thing in things for key in outlook.entities(thing)]
             entities.update(dict.fromkeys(owned, noun))
     named = set(speakers.values())
     ours = {key: party for party in parties for outlook in outlooks for key in outlook.entities(Term(party))}
     entities = ours | entities
-    if (singular := bool(_FIRST_PERSON.search(text))) or plural:
+    if (singular := bool(signals.FIRST_PERSON.search(text))) or plural:
         entities.setdefault(normal(user), "")
         if singular or not ours:  # any member may have spoken for a workspace
             named = named or {normal(user)}
@@ -91,18 +76,17 @@ def read_query(
         spoken = spoken[:start] + ("my" if owns else "I") + spoken[end + 2 * owns :]
         keywords = keywords[:start] + keywords[end:]
     content = list(dict.fromkeys(terms(keywords)))
-    query = Query(text, [term for term in content if term not in _QUESTION_WORDS] or content, spoken, named, entities)
-    query.asks_when, query.asks_earlier = (
-        bool(_ASKS_WHEN.search(text)),
-        bool(_ASKS_EARLIER.search(text) and not _PRESENT.search(text)),
+    query = Query(
+        text, [term for term in content if term not in signals.QUESTION_WORDS] or content, spoken, named, entities
     )
-    query.asks_amount = bool(_ASKS_AMOUNT.search(text))
+    query.asks_when = bool(signals.ASKS_WHEN.search(text))
+    query.asks_amount = bool(signals.ASKS_AMOUNT.search(text))
     query.predicates = _asked_predicates(text, ontology)
-    if not _PRESENT.search(text):
+    if not signals.PRESENT.search(text):
         dates = [date for date in find_dates(text[:_LINKED_CHARS], now) if date.role != "for"]
         query.window = _named_time(text, dates, now) if dates else None
         query.time_terms = {term for date in dates for term in terms(date.text)}
-        if query.window is None and (anchor := _ANCHOR.search(text)):
+        if query.window is None and (anchor := signals.ANCHOR.search(text)):
             query.anchor = anchor[1].lower(), anchor[2]
     return query
 

@@ -1,14 +1,16 @@
 """The default linker, and the entailment model that it is adapted from."""
 
+import json
 import math
 from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
-from demur.models.linking import running
-from demur.models.linking.inputs import JUDGE_BASE, OUTCOMES, Pair, encode_pair, tokenizer
+import numpy as np
 
-# The weights of the judge's log-odds and of the pair's likeness, and a constant. `python -m training` fits them.
-CALIBRATION = (0.8, 5.0, -3.3)
+from demur.core.change import Vectors
+from demur.models.linking import running
+from demur.models.linking.inputs import JUDGE_BASE, OUTCOMES, Excerpt, Pair, encode_pair, tokenizer
+from demur.models.loading import once
 
 
 @runtime_checkable
@@ -38,6 +40,20 @@ def evidence(chances: Sequence[float]) -> tuple[str, float]:
     return outcome, math.log(chance / (1 - chance))
 
 
+def features(pairs: Sequence[Pair], odds: Sequence[float]) -> Vectors:
+    """Return what a link's chance is worked out from. A fact seldom bears on two different things at once."""
+    best: dict[Excerpt, float] = {}
+    for pair, own in zip(pairs, odds, strict=True):
+        best[pair.later] = max(best.get(pair.later, own), own)
+    rows = [(own, best[pair.later] - own, pair.likeness, 1) for pair, own in zip(pairs, odds, strict=True)]
+    return np.array(rows, np.float32)
+
+
+@once
+def _calibration() -> Vectors:
+    return np.array(json.loads((running.ADAPTERS / "calibration.json").read_bytes()), np.float32)
+
+
 class LocalLinker:
     @property
     def name(self) -> str:
@@ -47,12 +63,8 @@ class LocalLinker:
         running.prepare("judge")
         encoded = list(map(encode_pair, pairs))
         found = running.chances("judge", [tokens for tokens, _ in encoded], marks=[marks for _, marks in encoded])
-        answers = []
-        for pair, chances in zip(pairs, found, strict=True):
-            outcome, odds = evidence(chances.tolist())
-            odds = CALIBRATION[0] * odds + CALIBRATION[1] * pair.likeness + CALIBRATION[2]
-            answers.append((outcome, 1 / (1 + math.exp(-odds))))
-        return answers
+        outcomes, odds = zip(*(evidence(chances.tolist()) for chances in found), strict=True)
+        return list(zip(outcomes, (1 / (1 + np.exp(-features(pairs, odds) @ _calibration()))).tolist(), strict=True))
 
 
 def entailment(pairs: Sequence[tuple[str, str]]) -> list[float]:
