@@ -1,15 +1,14 @@
 """Memory: the facade. Each method hands over to one use case in `engine`."""
 
-import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import wraps
 from types import EllipsisType
 from typing import Any, Concatenate, Literal, ParamSpec, Self, TypeVar
 
 import networkx as nx
-from pydantic import BaseModel
 
 from demur.core.beliefs import ConflictStatus
+from demur.core.limits import PathLike
 from demur.core.listing import Listing
 from demur.core.ontology import Ontology
 from demur.core.results import (
@@ -41,6 +40,7 @@ from demur.engine.runtime.retry import retried
 from demur.engine.runtime.session import Policy, Session
 from demur.engine.runtime.terms import Value
 from demur.engine.write import add, edit, ingest, pending, remember
+from demur.engine.write.add import Content
 from demur.extraction.base import Extractor
 from demur.graph.location import Location
 from demur.models.bundle import Models
@@ -49,8 +49,6 @@ from demur.views import explorer, network, story
 from demur.views.review import Review
 from demur.views.tools import Tool, make_tools
 
-Message = str | Mapping[str, Any] | BaseModel
-Path = str | os.PathLike[str]
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -66,7 +64,8 @@ def _reads(method: Callable[P, T]) -> Callable[P, T]:
 def _writes(method: Callable[Concatenate["Memory", P], T]) -> Callable[Concatenate["Memory", P], T]:
     @wraps(method)
     def call(self: "Memory", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return audit.attempt(self._session, method.__name__, kwargs.get("scope"), lambda: method(self, *args, **kwargs))
+        scope = named if isinstance(named := kwargs.get("scope"), str) else None
+        return audit.attempt(self._session, method.__name__, scope, lambda: method(self, *args, **kwargs))
 
     return call
 
@@ -76,7 +75,7 @@ class Memory:
 
     def __init__(
         self,
-        path: Path | None = None,
+        path: PathLike | None = None,
         *,
         user: str | None = None,
         agent: str | None = None,
@@ -156,7 +155,7 @@ class Memory:
     @_writes
     def add(
         self,
-        content: Message | Sequence[Message],
+        content: Content,
         *,
         id: str | None = None,
         at: TimeLike | None = None,
@@ -209,7 +208,7 @@ class Memory:
     @_writes
     def ingest(
         self,
-        path: str | os.PathLike[str],
+        path: PathLike,
         *,
         scope: str | None = None,
         dry_run: bool = False,
@@ -401,6 +400,7 @@ class Memory:
         for_reasoning: bool | EllipsisType = ...,
     ) -> Claim:
         """Pin a claim, give it an expiry, or keep it out of reasoning. What is not given stays as it was."""
+        given: dict[str, bool | TimeLike | EllipsisType | None]
         given = {"pinned": pinned, "expires_at": expires_at, "for_reasoning": for_reasoning}
         return resolve.mark(self._session, claim_id, {name: value for name, value in given.items() if value is not ...})
 
@@ -429,8 +429,8 @@ class Memory:
         dry_run: bool = False,
     ) -> Forgotten:
         """Erase one claim, source, session, user or entity, from every mode and every `known_at`."""
-        targets = {"claim": claim, "source": source, "session": session, "user": user, "entity": entity}
-        return forget.forget(self._session, targets, scope, dry_run=dry_run)
+        named = forget.Named(claim, source, session, user, entity)
+        return forget.forget(self._session, named, scope, dry_run=dry_run)
 
     @_reads
     def tombstones(self) -> Listing[Tombstone]:
@@ -469,17 +469,17 @@ class Memory:
             self._session.vault.refresh()
 
     @_reads
-    def export(self, path: Path) -> None:
+    def export(self, path: PathLike) -> None:
         """Write the whole store to a JSON Lines file, from which `restore` makes it again."""
         backup.export(self._session, path)
 
     @_writes
-    def restore(self, path: Path) -> None:
+    def restore(self, path: PathLike) -> None:
         """Fill an empty store from an export."""
         backup.restore(self._session, path)
 
     @_reads
-    def backup(self, path: Path) -> None:
+    def backup(self, path: PathLike) -> None:
         """Make a new folder into a store that holds all that this one does."""
         backup.backup(self._session, path)
 

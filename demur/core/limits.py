@@ -15,6 +15,8 @@ MAX_NAME_CHARS = 500
 MAX_BATCH_MESSAGES = 20_000
 MAX_NESTING = 16
 
+PathLike = str | os.PathLike[str]
+
 
 def positive(value: object, what: str) -> int:
     if not isinstance(value, int) or isinstance(value, bool) or value < 1:

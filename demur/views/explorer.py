@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import json
-import os
 import tempfile
 from html import escape
 from importlib.resources import files
@@ -13,9 +12,9 @@ from typing import Any
 
 from demur.core.errors import InvalidInputError, NotFoundError
 from demur.core.keys.text import normal
-from demur.core.limits import as_path
+from demur.core.limits import PathLike, as_path
 from demur.engine.runtime.session import Session
-from demur.engine.runtime.terms import term_of
+from demur.engine.runtime.terms import Value, term_of
 from demur.views.chronicle import Chronicle
 
 _SCRIPTS = ("vendor/cytoscape.min.js", "chronicle.js", "layout.js", "drawing.js", "panel.js", "explorer.js")
@@ -27,7 +26,7 @@ class Explorer:
     def __init__(self, page: str) -> None:
         self._page = page
 
-    def save(self, path: str | os.PathLike[str]) -> Path:
+    def save(self, path: PathLike) -> Path:
         """Write the page, whole or not at all, to a file that only its owner can read. Return the file's path."""
         file = as_path(path, "path")
         try:
@@ -49,7 +48,7 @@ class Explorer:
         return f'<iframe title="demur explorer" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
 
 
-def show(session: Session, entity: object) -> Explorer:
+def show(session: Session, entity: Value | None) -> Explorer:
     principal = session.principal
     with session.reading() as reader:
         term = None if entity is None else term_of(session, entity, "entity")

@@ -4,19 +4,22 @@ import re
 
 import networkx as nx
 
+from demur.core.errors import choice
 from demur.core.results import Claim
-from demur.core.validity import optional_time
+from demur.core.validity import TimeLike, optional_time
 from demur.engine.read.claims import vantage_at
 from demur.engine.runtime.presenter import Presenter
 from demur.engine.runtime.session import Session
-from demur.recall.gate import weigh
+from demur.recall.gate import Mode, weigh
 from demur.views.display import spelled_out
 from demur.views.nodes import Node, edge_label, ends
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def to_networkx(session: Session, mode: object, valid_at: object, known_at: object) -> "nx.MultiDiGraph[str]":
+def to_networkx(
+    session: Session, mode: str, valid_at: TimeLike | None, known_at: TimeLike | None
+) -> "nx.MultiDiGraph[str]":
     when = optional_time(valid_at, "valid_at")
     graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
     names: dict[str, str] = {}
@@ -32,7 +35,7 @@ def to_networkx(session: Session, mode: object, valid_at: object, known_at: obje
         return name
 
     with session.reading(optional_time(known_at, "known_at")) as reader:
-        vantage = vantage_at(mode, when, reader.now)
+        vantage = vantage_at(choice(Mode, mode, "mode"), when, reader.now)
         for outlook in reader.outlooks:
             presenter = Presenter(outlook, vantage, session.principal.user)
             for belief in outlook.everything():

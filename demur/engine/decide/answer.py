@@ -8,13 +8,14 @@ from demur.core.keys.text import mentions, normal
 from demur.core.remarks import REMARK
 from demur.core.results import Receipt
 from demur.core.statements import Aspect, Cue, Origin, Statement, TermKind, Voice, restated
+from demur.core.validity import TimeLike
 from demur.engine.decide.resolve import record_resolution
 from demur.engine.runtime.choices import BOTH, NEITHER, deciding_scope, resolution_fields
 from demur.engine.runtime.presenter import question
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.terms import term_of
 from demur.engine.runtime.transaction import writing
-from demur.engine.write.add import plan, receive
+from demur.engine.write.add import Content, plan, receive
 from demur.engine.write.drafts import Draft, embed_drafts
 from demur.engine.write.pipeline import append, extraction_receipt, prepare
 from demur.english.answers import Option, choose
@@ -23,13 +24,13 @@ from demur.english.wording import sentence
 
 def answer(
     session: Session,
-    conflict_id: object,
-    content: object,
+    conflict_id: str,
+    content: Content,
     *,
-    id: object,
-    at: object,
-    speaker: object,
-    origin: object,
+    id: str | None,
+    at: TimeLike | None,
+    speaker: str | None,
+    origin: str | None,
 ) -> Receipt:
     with session.reading() as reader:
         scope = deciding_scope(reader.conflict(conflict_id)[1].sides)

@@ -12,7 +12,7 @@ from demur.core.statements import Aspect, Cue, Origin, Statement, Term, Voice, r
 from demur.engine.runtime.choices import deciding_scope
 from demur.engine.runtime.presenter import origin_of
 from demur.engine.runtime.session import Session
-from demur.engine.runtime.terms import term_of
+from demur.engine.runtime.terms import Value, term_of
 from demur.engine.write.drafts import Draft
 from demur.engine.write.pipeline import store
 from demur.engine.write.remember import speaking_as
@@ -23,7 +23,7 @@ from demur.extraction.base import Reading
 MIN_LIKENESS = 0.5
 
 
-def correct(session: Session, claim_id: object, value: object, evidence: object, origin: object) -> Receipt:
+def correct(session: Session, claim_id: str, value: Value, evidence: str | None, origin: str | None) -> Receipt:
     if evidence is None:
         raise InvalidInputError("A correction needs evidence=: the text that shows the new value.")
     text = required(evidence, "evidence", MAX_VALUE_CHARS)

@@ -5,11 +5,11 @@ from demur.core.records import Merge
 from demur.core.results import Receipt
 from demur.core.statements import KEY_SEPARATOR
 from demur.engine.runtime.session import Session
-from demur.engine.runtime.terms import term_of
+from demur.engine.runtime.terms import Value, term_of
 from demur.engine.runtime.transaction import Write, writing
 
 
-def merge(session: Session, entity: object, into: object, scope: str | None, *, undo: bool) -> Receipt:
+def merge(session: Session, entity: Value, into: Value, scope: str | None, *, undo: bool) -> Receipt:
     key = session.principal.target(scope)
     action = "unmerge" if undo else "merge"
     session.principal.check_decide(key, action)
@@ -26,7 +26,7 @@ def merge(session: Session, entity: object, into: object, scope: str | None, *, 
     return write.receipt
 
 
-def _key(write: Write, name: object) -> str:
+def _key(write: Write, name: Value) -> str:
     """Return the key of the one entity that a name means, whatever it has been merged with."""
     term, ledgers = term_of(write.session, name, "entity"), write.view().ledgers
     fuller = sorted({key for ledger in ledgers for key in ledger.long_forms.get(term.key, ()) if KEY_SEPARATOR in key})

@@ -10,14 +10,14 @@ from demur.core.keys.text import required
 from demur.core.limits import MAX_VALUE_CHARS
 from demur.core.records import Approval, Mark, Reopening, Resolution, Retraction
 from demur.core.results import Claim, Conflict
-from demur.core.validity import optional_time
+from demur.core.validity import TimeLike, optional_time
 from demur.engine.runtime.choices import BOTH, deciding_scope, newest, resolution_fields
 from demur.engine.runtime.presenter import Presenter, at_present
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.transaction import Write, writing
 
 
-def reason_text(reason: object) -> str:
+def reason_text(reason: str | None) -> str:
     return "" if reason is None or reason == "" else required(reason, "reason", MAX_VALUE_CHARS)
 
 
@@ -30,7 +30,7 @@ def _deciding(session: Session, sides: Sequence[Belief], action: str, target: st
         yield write
 
 
-def record_resolution(write: Write, dispute: Dispute, keep: object, reason: str, changed_at: datetime | None) -> None:
+def record_resolution(write: Write, dispute: Dispute, keep: str, reason: str, changed_at: datetime | None) -> None:
     if dispute.settlement is not None:
         kept = [side.id for side in dispute.settlement.kept]
         same = kept == {BOTH: [side.id for side in dispute.sides], "neither": []}.get(str(keep), [keep])
@@ -50,7 +50,7 @@ def _as_it_stands(write: Write, dispute: Dispute) -> Conflict:
     return write.presenter().conflict(next((current for current in found if current.id == dispute.id), unsettled))
 
 
-def resolve(session: Session, conflict_id: object, keep: object, reason: object, changed_at: object) -> Conflict:
+def resolve(session: Session, conflict_id: str, keep: str, reason: str | None, changed_at: TimeLike | None) -> Conflict:
     why, when = reason_text(reason), optional_time(changed_at, "changed_at")
     with session.reading() as reader:
         _, dispute = reader.conflict(conflict_id)
@@ -60,10 +60,10 @@ def resolve(session: Session, conflict_id: object, keep: object, reason: object,
 
 
 def resolve_all(
-    session: Session, keep: str | Callable[[Conflict], str | None], reason: object, *, dry_run: bool
+    session: Session, keep: str | Callable[[Conflict], str | None], reason: str | None, *, dry_run: bool
 ) -> list[tuple[Conflict, str]]:
     """Settle every open conflict that the principal may decide and that `keep` gives an answer for."""
-    rules: dict[object, Callable[[Conflict], str | None]] = {
+    rules: dict[str, Callable[[Conflict], str | None]] = {
         "newest": newest,
         "oldest": lambda conflict: conflict.claims[0].id,
         "both": lambda _: "both",
@@ -71,7 +71,7 @@ def resolve_all(
     }
     choose = keep if callable(keep) else rules.get(keep)
     if choose is None:
-        raise InvalidInputError(f"Unknown keep {keep!r}. Use a function, or one of: {', '.join(map(str, rules))}.")
+        raise InvalidInputError(f"Unknown keep {keep!r}. Use a function, or one of: {', '.join(rules)}.")
     why = reason_text(reason)
     with session.reading() as reader:
         decisions = []
@@ -94,7 +94,7 @@ def resolve_all(
         return decisions
 
 
-def reopen(session: Session, conflict_id: object, reason: object, *, expected: ConflictStatus) -> Conflict:
+def reopen(session: Session, conflict_id: str, reason: str | None, *, expected: ConflictStatus) -> Conflict:
     """Open a resolved conflict again, or confirm a suspected one."""
     action, why = "reopen" if expected is ConflictStatus.RESOLVED else "confirm", reason_text(reason)
     with session.reading() as reader:
@@ -112,7 +112,7 @@ def reopen(session: Session, conflict_id: object, reason: object, *, expected: C
         return _as_it_stands(write, dispute)
 
 
-def dismiss(session: Session, conflict_id: object, reason: object) -> Conflict:
+def dismiss(session: Session, conflict_id: str, reason: str | None) -> Conflict:
     """Reject a suspicion: a model's leaves both claims standing, and a challenge leaves the stronger."""
     with session.reading() as reader:
         _, dispute = reader.conflict(conflict_id)
@@ -128,7 +128,7 @@ def _current(write: Write, belief: Belief) -> Claim:
     return write.presenter().claim(write.view().find(belief.id) or belief)
 
 
-def retract(session: Session, claim_id: object, reason: object) -> Claim:
+def retract(session: Session, claim_id: str, reason: str | None) -> Claim:
     """Those who may decide retract the whole claim; anyone else may take back only their own word."""
     why, principal = reason_text(reason), session.principal
     with session.reading() as reader:
@@ -147,7 +147,7 @@ def retract(session: Session, claim_id: object, reason: object) -> Claim:
         return write.presenter().claim(write.view().find(side[-1]) or belief)
 
 
-def approve(session: Session, claim_id: object, reason: object) -> Claim:
+def approve(session: Session, claim_id: str, reason: str | None) -> Claim:
     why = reason_text(reason)
     with session.reading() as reader:
         outlook, belief = reader.claim(claim_id)
@@ -162,7 +162,7 @@ def approve(session: Session, claim_id: object, reason: object) -> Claim:
         return _current(write, belief)
 
 
-def mark(session: Session, claim_id: object, changes: dict[str, object]) -> Claim:
+def mark(session: Session, claim_id: str, changes: dict[str, bool | TimeLike | None]) -> Claim:
     if "expires_at" in changes:
         changes["expires_at"] = optional_time(changes["expires_at"], "expires_at")
     for flag in changes.keys() - {"expires_at"}:

@@ -1,7 +1,8 @@
 """forget(), its tombstones, and compact()."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
+from typing import NamedTuple
 
 from demur.core import results
 from demur.core.errors import InvalidInputError, NotFoundError, PermissionDeniedError
@@ -16,25 +17,39 @@ from demur.engine.forget import targets
 from demur.engine.forget.erasure import Erasure
 from demur.engine.runtime.presenter import Presenter, at_present
 from demur.engine.runtime.session import Reader, Session
-from demur.engine.runtime.terms import term_of
+from demur.engine.runtime.terms import Value, term_of
 from demur.engine.runtime.transaction import writing, writing_all
 from demur.engine.write.edit import find_source
+from demur.importers.messages import source_id
 
 
-def forget(session: Session, named: Mapping[str, object], scope: str | None, *, dry_run: bool) -> Forgotten:
-    given = [(kind, target) for kind, target in named.items() if target is not None]
+class Named(NamedTuple):
+    """What the caller says to forget."""
+
+    claim: str | None
+    source: str | None
+    session: str | None
+    user: str | None
+    entity: Value | None
+
+
+def forget(session: Session, named: Named, scope: str | None, *, dry_run: bool) -> Forgotten:
+    given = [(kind, target) for kind, target in named._asdict().items() if target is not None]
     if len(given) != 1:
-        raise InvalidInputError(f"Say what to forget with exactly one of: {', '.join(f'{k}=' for k in named)}.")
+        raise InvalidInputError(f"Say what to forget with exactly one of: {', '.join(f'{k}=' for k in named._fields)}.")
     [(kind, target)] = given
     if kind == "user" and scope is not None:
         raise InvalidInputError("user= erases a user from every scope, and does not go with scope=.")
-    scopes = _reach(session, kind, target)
+    with session.locked():
+        if kind in ("user", "session"):
+            named = named._replace(**{kind: required(target, kind, MAX_NAME_CHARS)})
+        scopes = _reach(session, named)
     with ExitStack() as turns:
         # A turn that is being extracted from has been screened against the tombstones as they were.
         for key in sorted(scopes):
             turns.enter_context(session.vault.turn(key))
         with session.reading() as reader:
-            found = [e for e in _select(session, reader, kind, target, scope, scopes) if e]
+            found = [e for e in _select(session, reader, named, scope, scopes) if e]
             erasures = _permitted(session, kind, target, found)
             preview = _preview(session, reader, erasures, [e for e in found if not any(e is x for x in erasures)])
             if dry_run:
@@ -42,38 +57,34 @@ def forget(session: Session, named: Mapping[str, object], scope: str | None, *, 
             return preview.model_copy(update={"tombstones": _erase(session, kind, erasures)})
 
 
-def _reach(session: Session, kind: str, target: object) -> set[str]:
-    """Return the scopes that the call may touch. A user's own reach beyond the ladder."""
+def _reach(session: Session, named: Named) -> set[str]:
+    """Return the scopes that the call may touch. A user's own reach beyond the ladder. The caller holds the store."""
     principal = session.principal
-    with session.locked():
-        if kind == "user":
-            name = required(target, "user", MAX_NAME_CHARS)
-            is_self = name == principal.user and principal.role in (Role.MEMBER, Role.REVIEWER)
-            if not is_self and (principal.role is not Role.OWNER or principal.user is None):
-                raise PermissionDeniedError("Only a member or a reviewer of that name, or an owner, may forget a user.")
-            store = session.vault.store
-            own = (key for key in store.positions if belongs_to(key, name))
-            return {f"user:{name}", *own, *store.scopes_reached_by(f"user:{name}", name)}
-        scopes = set(session.scopes())
-    if kind == "session" and principal.user is not None:
-        scopes.add(session_scope(principal.user, required(target, "session", MAX_NAME_CHARS)))
+    if (name := named.user) is not None:
+        is_self = name == principal.user and principal.role in (Role.MEMBER, Role.REVIEWER)
+        if not is_self and (principal.role is not Role.OWNER or principal.user is None):
+            raise PermissionDeniedError("Only a member or a reviewer of that name, or an owner, may forget a user.")
+        store = session.vault.store
+        own = (key for key in store.positions if belongs_to(key, name))
+        return {f"user:{name}", *own, *store.scopes_reached_by(f"user:{name}", name)}
+    scopes = set(session.scopes())
+    if named.session is not None and principal.user is not None:
+        scopes.add(session_scope(principal.user, named.session))
     return scopes
 
 
-def _select(
-    session: Session, reader: Reader, kind: str, target: object, scope: str | None, reach: set[str]
-) -> list[Erasure]:
-    if kind == "source":
-        return targets.source(session, find_source(session, target, scope))
-    if kind == "user":
-        return targets.user(session, required(target, "user", MAX_NAME_CHARS), sorted(reach))
+def _select(session: Session, reader: Reader, named: Named, scope: str | None, reach: set[str]) -> list[Erasure]:
+    if named.source is not None:
+        return targets.source(session, find_source(session, source_id(named.source, "source_id"), scope))
+    if named.user is not None:
+        return targets.user(session, named.user, sorted(reach))
     wanted = None if scope is None else session.principal.locate(scope)
-    if kind == "claim":
-        erasures = targets.claim(session, reader, target)
-    elif kind == "entity":
-        erasures = targets.entity(session, reader, term_of(session, target, "entity"))
+    if named.claim is not None:
+        erasures = targets.claim(session, reader, named.claim)
+    elif named.session is not None:
+        erasures = targets.conversation(session, named.session, sorted(reach))
     else:
-        erasures = targets.conversation(session, required(target, "session", MAX_NAME_CHARS), sorted(reach))
+        erasures = targets.entity(session, reader, term_of(session, named.entity, "entity"))
     return [erasure for erasure in erasures if wanted in (None, erasure.ledger.scope)]
 
 
@@ -83,7 +94,7 @@ def _is_own(session: Session, scope: str) -> bool:
     return principal.role in (Role.MEMBER, Role.REVIEWER) and belongs_to(scope, principal.user or "")
 
 
-def _permitted(session: Session, kind: str, target: object, found: Sequence[Erasure]) -> list[Erasure]:
+def _permitted(session: Session, kind: str, target: Value, found: Sequence[Erasure]) -> list[Erasure]:
     if kind == "user":
         return list(found)
     if not found:
@@ -142,7 +153,7 @@ def tombstones(session: Session) -> Listing[results.Tombstone]:
     return Listing(results.Tombstone, sorted(shown, key=lambda tombstone: tombstone.at))
 
 
-def lift(session: Session, tombstone_id: object) -> None:
+def lift(session: Session, tombstone_id: str) -> None:
     with session.locked():
         scope = next((found.scope for found in tombstones(session) if found.id == tombstone_id), None)
         if scope is None:

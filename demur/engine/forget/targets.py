@@ -57,7 +57,7 @@ def _silence_echoes(erasure: Erasure, facts: Sequence[Assertion]) -> None:
     erasure.blank_echoes(unread, unheld, protects=bool)
 
 
-def claim(session: Session, reader: Reader, claim_id: object) -> list[Erasure]:
+def claim(session: Session, reader: Reader, claim_id: str) -> list[Erasure]:
     """Take every statement of the same fact that the reader can see, whatever became of it."""
     outlook, belief = reader.claim(claim_id)
     stated = [*belief.assertions, *belief.retired]

@@ -9,7 +9,7 @@ from demur.core.change import AuditRow, Change, Picture, Position
 from demur.core.errors import InvalidInputError, StoreError
 from demur.core.keys.text import required
 from demur.core.ledger import Ledger
-from demur.core.limits import MAX_NAME_CHARS, as_path
+from demur.core.limits import MAX_NAME_CHARS, PathLike, as_path
 from demur.core.records import Fact, Revision
 from demur.core.scopes import GLOBAL
 from demur.engine.runtime import projection
@@ -84,7 +84,7 @@ def migrate(session: Session) -> None:
             session.vault.evict_all()
 
 
-def export(session: Session, path: object) -> None:
+def export(session: Session, path: PathLike) -> None:
     session.principal.check_owner("export the store")
     file = as_path(path, "path")
     if file.is_dir() or session.vault.location.folder in file.parents:
@@ -93,7 +93,7 @@ def export(session: Session, path: object) -> None:
         archive.write(file, session.vault.store.header, _everything(session))
 
 
-def restore(session: Session, path: object) -> None:
+def restore(session: Session, path: PathLike) -> None:
     session.principal.check_owner("import into the store")
     file = as_path(path, "path")
     header = archive.read_header(file)
@@ -103,7 +103,7 @@ def restore(session: Session, path: object) -> None:
         rebuild(session, "import", header, lambda: archive.read_changes(file))
 
 
-def backup(session: Session, path: object) -> None:
+def backup(session: Session, path: PathLike) -> None:
     session.principal.check_owner("back up the store")
     folder = as_path(path, "path")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -119,7 +119,7 @@ def backup(session: Session, path: object) -> None:
             copy.close()
 
 
-def reembed(session: Session, embedder: object) -> None:
+def reembed(session: Session, embedder: str) -> None:
     session.principal.check_owner("re-embed the store")
     model = Embedder(required(embedder, "embedder", MAX_NAME_CHARS), session.settings.models.embedder)
     model(["It works."])  # a mistyped name fails before the store is held

@@ -28,7 +28,7 @@ MIN_LIKENESS = 0.7
 MIN_ENTAILMENT = 0.95
 
 
-def consolidate(session: Session, limit: object) -> Consolidated:
+def consolidate(session: Session, limit: int | None) -> Consolidated:
     room = None if limit is None else positive(limit, "limit")
     again = retry_failed(session)
     examined = remaining = merged = 0

@@ -10,7 +10,7 @@ from demur.core.errors import StoreError
 from demur.core.keys.text import chunks
 from demur.core.ledger import Ledger
 from demur.core.listing import Listing
-from demur.core.records import Assertion, Revision
+from demur.core.records import Assertion, Record, Revision
 from demur.core.results import Problem
 from demur.core.statements import Voice
 from demur.engine.maintain.backup import own_fold, rebuild, scopes_as_changes
@@ -86,7 +86,7 @@ def _broken(ledger: Ledger, head: int) -> list[int]:
 
 
 def _unembedded(ledger: Ledger, vectors: Mapping[int, NDArray[Any]], size: int) -> list[int]:
-    def rows(record: object) -> int:
+    def rows(record: Record) -> int:
         if isinstance(record, Revision):
             searched = record.voice is not Voice.FACT or any(said.is_claim for said in ledger.said_in(record))
             return len(chunks(record.text)) if record.text and searched else 0

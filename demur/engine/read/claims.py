@@ -12,54 +12,64 @@ from demur.core.limits import MAX_NAME_CHARS
 from demur.core.listing import Listing
 from demur.core.records import Decision, Link, Review
 from demur.core.results import Claim, Conflict, DecisionNote, Stats, Why
-from demur.core.validity import Window, optional_time
+from demur.core.statements import Term
+from demur.core.validity import TimeLike, Window, optional_time
 from demur.engine.read.links import listed
 from demur.engine.runtime.presenter import Presenter, at_present
 from demur.engine.runtime.session import Session
-from demur.engine.runtime.terms import term_of
+from demur.engine.runtime.terms import Value, term_of
 from demur.recall.gate import Mode, Vantage, weigh
 
 
-def vantage_at(mode: object, valid_at: datetime | None, now: datetime) -> Vantage:
-    return Vantage(choice(Mode, mode, "mode"), Window.instant(valid_at or now), now)
+def vantage_at(mode: Mode, valid_at: datetime | None, now: datetime) -> Vantage:
+    return Vantage(mode, Window.instant(valid_at or now), now)
 
 
-def _matching(session: Session, outlook: Beliefs, subject: object, predicate: object) -> Iterator[Belief]:
-    name = (
-        None
-        if predicate is None
-        else session.settings.ontology.lookup(required(predicate, "predicate", MAX_NAME_CHARS)).name
-    )
+def _asked(session: Session, subject: Value | None, predicate: str | None) -> tuple[Term | None, str | None]:
+    """Check a caller's subject and predicate, and return the term and the predicate's name that they stand for."""
+    ontology = session.settings.ontology
+    name = None if predicate is None else ontology.lookup(required(predicate, "predicate", MAX_NAME_CHARS)).name
+    return None if subject is None else term_of(session, subject, "subject"), name
+
+
+def _matching(outlook: Beliefs, subject: Term | None, predicate: str | None) -> Iterator[Belief]:
     if subject is None:
-        yield from (belief for belief in outlook.everything() if name in (None, belief.lead.predicate))
+        yield from (belief for belief in outlook.everything() if predicate in (None, belief.lead.predicate))
         return
-    for entity in outlook.entities(term_of(session, subject, "subject")):
-        for found in outlook.predicates(entity) if name is None else [name]:
+    for entity in outlook.entities(subject):
+        for found in outlook.predicates(entity) if predicate is None else [predicate]:
             yield from outlook.about(entity, found)
 
 
 def claims(
-    session: Session, subject: object, predicate: object, mode: object, valid_at: object, known_at: object
+    session: Session,
+    subject: Value | None,
+    predicate: str | None,
+    mode: str,
+    valid_at: TimeLike | None,
+    known_at: TimeLike | None,
 ) -> Listing[Claim]:
     when = optional_time(valid_at, "valid_at")
     with session.reading(optional_time(known_at, "known_at")) as reader:
-        vantage = vantage_at(mode, when, reader.now)
+        vantage = vantage_at(choice(Mode, mode, "mode"), when, reader.now)
+        term, name = _asked(session, subject, predicate)
         found = []
         for outlook in reader.outlooks:
             presenter = Presenter(outlook, vantage, session.principal.user)
-            for belief in _matching(session, outlook, subject, predicate):
+            for belief in _matching(outlook, term, name):
                 if not (verdict := weigh(belief, outlook, vantage)).refusals:
                     found.append((belief.lead.saying, presenter.claim(belief, verdict)))
         return Listing(Claim, (claim for _, claim in sorted(found, key=lambda pair: pair[0])))
 
 
-def history(session: Session, subject: object, predicate: object) -> Listing[Claim]:
+def history(session: Session, subject: Value, predicate: str | None) -> Listing[Claim]:
     """Return every claim about a subject, whatever became of it, with the status that the gate gives it."""
     with session.reading() as reader:
+        term, name = _asked(session, subject, predicate)
         found = [
             (belief, Presenter(outlook, at_present(reader.now), session.principal.user).claim(belief))
             for outlook in reader.outlooks
-            for belief in _matching(session, outlook, subject, predicate)
+            for belief in _matching(outlook, term, name)
         ]
 
     def order(belief: Belief) -> tuple[object, ...]:
@@ -69,7 +79,7 @@ def history(session: Session, subject: object, predicate: object) -> Listing[Cla
     return Listing(Claim, (claim for _, claim in sorted(found, key=lambda pair: order(pair[0]))))
 
 
-def conflicts(session: Session, status: object, known_at: object) -> Listing[Conflict]:
+def conflicts(session: Session, status: str, known_at: TimeLike | None) -> Listing[Conflict]:
     wanted = None if status == "all" else choice(ConflictStatus, status, "status")
     with session.reading(optional_time(known_at, "known_at")) as reader:
         found = [
@@ -91,7 +101,7 @@ def _action(decision: Decision) -> str:
     return type(decision).__name__.lower()
 
 
-def why(session: Session, claim_id: object) -> Why:
+def why(session: Session, claim_id: str) -> Why:
     with session.reading() as reader:
         outlook, belief = reader.claim(claim_id)
         presenter = Presenter(outlook, at_present(reader.now), session.principal.user)

@@ -16,7 +16,7 @@ from demur.core.limits import MAX_NESTING, MAX_QUERY_CHARS
 from demur.core.listing import Listing
 from demur.core.records import Lift, Record, Tombstone
 from demur.core.statements import TermKind
-from demur.core.validity import Window, optional_time
+from demur.core.validity import TimeLike, Window, optional_time
 from demur.engine.read.claims import vantage_at
 from demur.engine.read.links import listed
 from demur.engine.runtime import projection
@@ -32,7 +32,12 @@ from demur.recall.gate import Mode, Vantage, weigh
 
 
 def cypher(
-    session: Session, query: object, params: object, valid_at: object, known_at: object, timeout: object
+    session: Session,
+    query: str,
+    params: Mapping[str, Any] | None,
+    valid_at: TimeLike | None,
+    known_at: TimeLike | None,
+    timeout: float,
 ) -> Listing[dict[str, Any]]:
     statement = admit(required(query, "The query", MAX_QUERY_CHARS))
     if params is not None and not isinstance(params, Mapping):

@@ -31,7 +31,7 @@ def _is_sure(verdict: Verdict) -> bool:
     return not verdict.refusals and not verdict.outdated
 
 
-def profile(session: Session, limit: object, max_tokens: object) -> Profile:
+def profile(session: Session, limit: int, max_tokens: int | None) -> Profile:
     count = positive(limit, "limit")
     budget = DEFAULT_MAX_TOKENS if max_tokens is None else positive(max_tokens, "max_tokens")
     me, known = normal(session.principal.name), session.settings.ontology.by_name

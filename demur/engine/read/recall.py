@@ -9,13 +9,13 @@ import numpy as np
 
 from demur.core.beliefs import ConflictStatus
 from demur.core.change import Vectors
-from demur.core.errors import InvalidInputError
+from demur.core.errors import InvalidInputError, choice
 from demur.core.keys.text import required
 from demur.core.limits import MAX_QUERY_CHARS, positive
 from demur.core.records import Certainty
 from demur.core.results import Explanation, Hit, Linked, Recall, Scored, Withheld
 from demur.core.statements import Voice
-from demur.core.validity import DAY, Window, optional_time
+from demur.core.validity import DAY, TimeLike, Window, optional_time
 from demur.engine.read.claims import vantage_at
 from demur.engine.runtime.presenter import Presenter, question, topic
 from demur.engine.runtime.session import Reader, Session
@@ -24,13 +24,13 @@ from demur.models.linking.inputs import WIDTH
 from demur.recall import context, ordering
 from demur.recall.anchors import anchored_time
 from demur.recall.findings import Filters, Found
-from demur.recall.gate import Vantage
+from demur.recall.gate import Mode, Vantage
 from demur.recall.passages import Partition, make_probe
 from demur.recall.query import Query, read_query
 from demur.recall.search import Search
 
 
-def make_filters(exclude: Iterable[str] | None, said_after: object, said_before: object) -> Filters:
+def make_filters(exclude: Iterable[str] | None, said_after: TimeLike | None, said_before: TimeLike | None) -> Filters:
     after, before = optional_time(said_after, "said_after"), optional_time(said_before, "said_before")
     if after and before and before <= after:
         raise InvalidInputError("said_before must be after said_after.")
@@ -44,13 +44,13 @@ def make_filters(exclude: Iterable[str] | None, said_after: object, said_before:
 
 def recall(
     session: Session,
-    text: object,
+    text: str,
     *,
-    mode: object,
-    valid_at: object,
-    known_at: object,
-    limit: object,
-    max_tokens: object,
+    mode: str,
+    valid_at: TimeLike | None,
+    known_at: TimeLike | None,
+    limit: int,
+    max_tokens: int | None,
     filters: Filters,
     rerank: bool,
 ) -> Recall:
@@ -58,7 +58,7 @@ def recall(
     budget = context.DEFAULT_MAX_TOKENS if max_tokens is None else positive(max_tokens, "max_tokens")
     when, model = optional_time(valid_at, "valid_at"), session.embedder
     with session.reading(optional_time(known_at, "known_at")) as reader:
-        vantage = vantage_at(mode, when, reader.now)
+        vantage = vantage_at(choice(Mode, mode, "mode"), when, reader.now)
         query = read_query(
             asked,
             user=session.principal.name,

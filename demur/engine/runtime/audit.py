@@ -10,7 +10,7 @@ from demur.core.errors import DemurError, InvalidInputError, NotFoundError, Perm
 from demur.core.listing import Listing
 from demur.core.results import AuditEvent
 from demur.core.scopes import Principal, Role
-from demur.core.validity import optional_time
+from demur.core.validity import TimeLike, optional_time
 from demur.engine.runtime.retry import retried
 from demur.engine.runtime.session import Session
 
@@ -19,7 +19,7 @@ T = TypeVar("T")
 _OUTCOMES = {PermissionDeniedError: "permission_denied", InvalidInputError: "invalid_input", NotFoundError: "not_found"}
 
 
-def attempt(session: Session, action: str, scope: object, call: Callable[[], T]) -> T:
+def attempt(session: Session, action: str, scope: str | None, call: Callable[[], T]) -> T:
     """Run a call that writes, and leave a row if it is refused."""
     try:
         return retried(call)
@@ -31,9 +31,9 @@ def attempt(session: Session, action: str, scope: object, call: Callable[[], T])
         raise
 
 
-def _home(principal: Principal, named: object) -> str:
+def _home(principal: Principal, named: str | None) -> str:
     with suppress(DemurError):
-        if principal.may_write(scope := principal.target(named if isinstance(named, str) else None)):
+        if principal.may_write(scope := principal.target(named)):
             return scope
     return principal.ladder[0]
 
@@ -60,7 +60,7 @@ def visible_rows(session: Session) -> list[AuditRow]:
         return list(filter(is_visible, session.vault.store.audit(scopes, principal.author)))
 
 
-def audit(session: Session, since: object, until: object) -> Listing[AuditEvent]:
+def audit(session: Session, since: TimeLike | None, until: TimeLike | None) -> Listing[AuditEvent]:
     start, end = optional_time(since, "since"), optional_time(until, "until")
     rows = (r for r in visible_rows(session) if (start is None or r.at >= start) and (end is None or r.at < end))
     return Listing(AuditEvent, (AuditEvent(**asdict(row)) for row in rows))

@@ -27,7 +27,7 @@ def deciding_scope(beliefs: Iterable[Belief]) -> str:
     return min((max({a.scope for a in belief.assertions}, key=order) for belief in beliefs), key=order)
 
 
-def resolution_fields(dispute: Dispute, keep: object, changed_at: datetime | None) -> dict[str, Any]:
+def resolution_fields(dispute: Dispute, keep: str, changed_at: datetime | None) -> dict[str, Any]:
     """Return the fields of the Resolution that keeps one claim, both or neither."""
     sides = dispute.sides
     everyone = tuple(range(len(sides)))

@@ -85,13 +85,14 @@ class Reader:
     def home(self, scope: str) -> Beliefs:
         return next((o for o in self.outlooks if any(ledger.scope == scope for ledger in o.ledgers)), self.outlooks[0])
 
-    def claim(self, claim_id: object) -> tuple[Beliefs, Belief]:
+    def claim(self, claim_id: str) -> tuple[Beliefs, Belief]:
+        # A caller's id is checked here alone: one that is not text is unknown, like any other.
         for outlook in self.outlooks if isinstance(claim_id, str) else ():
-            if belief := outlook.find(str(claim_id)):
+            if belief := outlook.find(claim_id):
                 return outlook, belief
         raise NotFoundError(f"There is no claim {claim_id!r}.")
 
-    def conflict(self, conflict_id: object) -> tuple[Beliefs, Dispute]:
+    def conflict(self, conflict_id: str) -> tuple[Beliefs, Dispute]:
         for outlook in self.outlooks:
             for dispute in outlook.all_disputes():
                 if dispute.id == conflict_id:

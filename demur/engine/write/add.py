@@ -1,8 +1,11 @@
 """add(): deciding what each message is, whose word it is, and whether it is new."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel
 
 from demur.core.errors import InvalidInputError, PermissionDeniedError, choice
 from demur.core.keys.text import required
@@ -12,7 +15,7 @@ from demur.core.prompt_block import without_blocks
 from demur.core.records import Revision
 from demur.core.results import Receipt, Rejection, RejectionReason
 from demur.core.statements import Origin, Voice
-from demur.core.validity import optional_time
+from demur.core.validity import TimeLike, optional_time
 from demur.engine.link.arrears import catch_up
 from demur.engine.runtime.audit import record_refusal
 from demur.engine.runtime.session import Session
@@ -22,6 +25,9 @@ from demur.engine.write.pending import extract_pending
 from demur.engine.write.pipeline import fingerprint, fresh_ids, store
 from demur.engine.write.resent import stored_prefix
 from demur.importers.messages import Message, read_messages, source_id
+
+MessageLike = str | Mapping[str, Any] | BaseModel
+Content = MessageLike | Sequence[MessageLike]
 
 _TRUST = (Origin.UNTRUSTED, Origin.AGENT, Origin.USER, Origin.SYSTEM)
 
@@ -40,13 +46,13 @@ class Intake:
 
 def add(
     session: Session,
-    content: object,
+    content: Content,
     *,
-    id: object,
-    at: object,
-    speaker: object,
+    id: str | None,
+    at: TimeLike | None,
+    speaker: str | None,
     scope: str | None,
-    origin: object,
+    origin: str | None,
     wait: bool,
 ) -> Receipt:
     messages, intake = receive(session, content, id=id, at=at, speaker=speaker, scope=scope, origin=origin)
@@ -67,13 +73,13 @@ def note_left_out(session: Session, scope: str, action: str, skipped: Receipt) -
 
 def receive(
     session: Session,
-    content: object,
+    content: Content,
     *,
-    id: object,
-    at: object,
-    speaker: object,
+    id: str | None,
+    at: TimeLike | None,
+    speaker: str | None,
     scope: str | None,
-    origin: object,
+    origin: str | None,
 ) -> tuple[list[Message], Intake]:
     """Check a call's arguments."""
     messages = read_messages(content)

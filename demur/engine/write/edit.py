@@ -24,9 +24,9 @@ def check_may_revise(session: Session, revisions: Sequence[Revision]) -> None:
         session.principal.check_decide(first.scope, "change another's source")
 
 
-def find_source(session: Session, name: object, scope: str | None) -> list[Revision]:
+def find_source(session: Session, source: str, scope: str | None) -> list[Revision]:
     """Return a source's revisions. Without `scope`, the one that the principal writes to is tried first."""
-    source, principal = source_id(name, "source_id"), session.principal
+    principal = session.principal
     wanted = None if scope is None else principal.locate(scope)
     with session.locked():
         scopes = [key for key in session.scopes() if wanted in (None, key)]
@@ -40,11 +40,12 @@ def find_source(session: Session, name: object, scope: str | None) -> list[Revis
     return next(iter(found.values()))
 
 
-def edit(session: Session, name: object, text: object, scope: str | None) -> Receipt:
+def edit(session: Session, name: str, text: str, scope: str | None) -> Receipt:
     new_text = required(without_blocks(required(text, "The text", MAX_TURN_CHARS)), "The text", MAX_TURN_CHARS)
-    home = find_source(session, name, scope)[0].scope
+    source = source_id(name, "source_id")
+    home = find_source(session, source, scope)[0].scope
     with session.vault.turn(home):
-        revisions = find_source(session, name, home)
+        revisions = find_source(session, source, home)
         check_may_revise(session, revisions)
         last = revisions[-1]
         if last.text == new_text:
@@ -58,10 +59,11 @@ def edit(session: Session, name: object, text: object, scope: str | None) -> Rec
         return store(session, home, [draft], "edit")
 
 
-def remove(session: Session, name: object, scope: str | None) -> Receipt:
-    home = find_source(session, name, scope)[0].scope
+def remove(session: Session, name: str, scope: str | None) -> Receipt:
+    source = source_id(name, "source_id")
+    home = find_source(session, source, scope)[0].scope
     with session.vault.turn(home), writing(session, home, "remove") as write:
-        revisions = find_source(session, name, home)
+        revisions = find_source(session, source, home)
         check_may_revise(session, revisions)
         last = revisions[-1]
         if not last.removed:
@@ -79,8 +81,8 @@ def remove(session: Session, name: object, scope: str | None) -> Receipt:
     return write.receipt
 
 
-def describe(session: Session, name: object, scope: str | None) -> Source:
-    revisions = find_source(session, name, scope)
+def describe(session: Session, name: str, scope: str | None) -> Source:
+    revisions = find_source(session, source_id(name, "source_id"), scope)
     last = revisions[-1]
     return Source(
         id=last.source,

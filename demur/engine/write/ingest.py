@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from demur.core.errors import InvalidInputError
-from demur.core.limits import as_path
+from demur.core.limits import PathLike, as_path
 from demur.core.results import Ingested, Receipt, Rejection, RejectionReason, Skipped
 from demur.engine.link.arrears import catch_up
 from demur.engine.runtime.retry import retried
@@ -54,7 +54,7 @@ class _Batch:
         return self.chars >= BATCH_CHARS or (self.turns >= BATCH_TURNS and not in_opening)
 
 
-def ingest(session: Session, path: object, scope: str | None, dry_run: bool, progress: Progress | None) -> Ingested:
+def ingest(session: Session, path: PathLike, scope: str | None, dry_run: bool, progress: Progress | None) -> Ingested:
     if progress is not None and not callable(progress):
         raise InvalidInputError("progress must be a function that takes the messages done and their total.")
     file = survey(as_path(path, "path"))

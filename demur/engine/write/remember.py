@@ -11,10 +11,10 @@ from demur.core.ontology import Predicate
 from demur.core.records import Revision
 from demur.core.results import Receipt, Rejection, RejectionReason
 from demur.core.statements import Aspect, Cue, Origin, Statement, Voice, restated
-from demur.core.validity import Bound, optional_time
+from demur.core.validity import Bound, TimeLike, optional_time
 from demur.engine.runtime.audit import record_refusal
 from demur.engine.runtime.session import Session
-from demur.engine.runtime.terms import term_of
+from demur.engine.runtime.terms import Value, term_of
 from demur.engine.write.drafts import Draft
 from demur.engine.write.edit import check_may_revise
 from demur.engine.write.pipeline import fresh_ids, store
@@ -23,7 +23,7 @@ from demur.extraction.base import Reading
 from demur.importers.messages import source_id
 
 
-def speaking_as(session: Session, origin: object) -> tuple[Origin, str]:
+def speaking_as(session: Session, origin: str | None) -> tuple[Origin, str]:
     """Return the origin and the speaker of a fact that the principal states."""
     principal = session.principal
     default = Origin.AGENT if principal.user is None else Origin.USER
@@ -35,17 +35,24 @@ def speaking_as(session: Session, origin: object) -> tuple[Origin, str]:
 class Fact:
     """A fact as the caller gave it, not yet checked."""
 
-    subject: object
-    predicate: object
-    value: object
-    valid_from: object
-    valid_until: object
+    subject: Value
+    predicate: str
+    value: Value
+    valid_from: TimeLike | None
+    valid_until: TimeLike | None
     negated: bool
-    evidence: object
+    evidence: str | None
 
 
 def remember(
-    session: Session, fact: Fact, *, id: object, at: object, scope: str | None, origin: object, replace: bool
+    session: Session,
+    fact: Fact,
+    *,
+    id: str | None,
+    at: TimeLike | None,
+    scope: str | None,
+    origin: str | None,
+    replace: bool,
 ) -> Receipt:
     key = session.principal.target(scope)
     session.principal.check_write(key)
