@@ -22,17 +22,31 @@ def _threaded(
 
 
 class AsyncMemory:
-    """Wraps a Memory, which stays usable as `sync`. A cancelled call still runs to its end, whole."""
+    """Memory's calls, awaitable, each run in a worker thread. A cancelled call still runs to its end, whole.
+
+    Args:
+        memory: The Memory to wrap. It stays usable as `sync`.
+    """
 
     def __init__(self, memory: Memory) -> None:
         self.sync = memory
 
     @classmethod
     async def open(cls, *args: Any, **kwargs: Any) -> Self:
-        """Open a store with Memory's arguments."""
+        """Open a store in a worker thread.
+
+        Args:
+            *args: Memory's `path`.
+            **kwargs: Memory's keywords, such as `user`.
+        """
         return cls(await asyncio.to_thread(Memory, *args, **kwargs))
 
     def view(self, **principal: Any) -> Self:
+        """Return an AsyncMemory on the same open store for another principal. It is not awaited.
+
+        Args:
+            **principal: The keywords of `Memory.view`, such as `user`.
+        """
         return type(self)(self.sync.view(**principal))
 
     async def __aenter__(self) -> Self:

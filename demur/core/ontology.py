@@ -37,12 +37,20 @@ class _Declaration(BaseModel):
 
 
 class EntityType(_Declaration):
-    """A kind of entity, recognised by its known `names`, by a regular expression, or by a noun before it."""
+    """A kind of entity, recognised by its known `names`, by a regular expression, or by a noun before it.
+
+    Args:
+        name: What the type is called, as a Predicate's `object_type` names it.
+        description: Shown to a language model that extracts.
+        names: The known entities of this type.
+        aliases: Maps another spelling to the name to use.
+        pattern: A regular expression that matches the whole of such an entity's name.
+    """
 
     name: str
     description: str = ""
     names: tuple[str, ...] = ()
-    aliases: dict[str, str] = {}  # another spelling -> the name to use
+    aliases: dict[str, str] = {}
     pattern: str | None = None
 
     @field_validator("pattern")
@@ -67,19 +75,33 @@ class EntityType(_Declaration):
 
 
 class Predicate(_Declaration):
-    """A relationship and the ways to say it. Phrases are written as they follow "she"."""
+    """A relationship and the ways to say it. Phrases are written as they follow "she".
+
+    Args:
+        name: What claims call it, such as "lives_in". It is put into snake case.
+        cardinality: "many", or "single" if two values at one time clash.
+        changeable: False for what cannot change, such as a birthplace.
+        description: Shown to a language model that extracts.
+        phrasings: Ways to say it, such as "lives in". The first is used to word claims.
+        nouns: Nouns for it: "home", as in "my home is in". The first names the topic of a dispute.
+        starts: Phrases that begin it, such as "moved to".
+        ends: Phrases that end it, such as "moved out of".
+        negations: Phrases that deny it: "hates", for likes.
+        inverse: Phrases that swap subject and object: "employs", for works_at.
+        object_type: The name of a declared EntityType. The phrasings count only with an object of that type.
+    """
 
     name: str
     cardinality: Cardinality = "many"
     changeable: bool = True
     description: str = ""
-    phrasings: tuple[str, ...] = ()  # "lives in"; the first is used to word claims
-    nouns: tuple[str, ...] = ()  # "home", as in "my home is in"; the first names the topic of a dispute
-    starts: tuple[str, ...] = ()  # "moved to"
-    ends: tuple[str, ...] = ()  # "moved out of"
-    negations: tuple[str, ...] = ()  # "hates", for likes
-    inverse: tuple[str, ...] = ()  # "employs", for works_at
-    object_type: str | None = None  # the phrasings count only with an object of this entity type
+    phrasings: tuple[str, ...] = ()
+    nouns: tuple[str, ...] = ()
+    starts: tuple[str, ...] = ()
+    ends: tuple[str, ...] = ()
+    negations: tuple[str, ...] = ()
+    inverse: tuple[str, ...] = ()
+    object_type: str | None = None
 
     @field_validator("name")
     @classmethod
@@ -94,7 +116,13 @@ class Predicate(_Declaration):
 
 
 class Ontology(_Declaration):
-    """The default predicates, plus or overridden by your own. `cardinality` overrides that of every predicate."""
+    """The default predicates, plus or overridden by your own.
+
+    Args:
+        predicates: Added to the default ones, replacing those of the same name.
+        entity_types: The kinds of entity to recognise.
+        cardinality: "single" or "many", to override that of every predicate, open ones included.
+    """
 
     predicates: tuple[Predicate, ...] = ()
     entity_types: tuple[EntityType, ...] = ()

@@ -87,6 +87,8 @@ def _listed(model: type[Result]) -> list[tuple[str, type[Result]]]:
 
 
 class Evidence(Result):
+    """The words that support a claim: a `quote` from one revision of a source, with who said it and when."""
+
     source_id: str
     revision: int
     quote: str
@@ -95,6 +97,8 @@ class Evidence(Result):
 
 
 class Claim(Result):
+    """A subject, a predicate and an object, with when it holds, what has become of it, and its evidence."""
+
     id: str
     subject: str
     subject_qualifier: str
@@ -132,6 +136,8 @@ class Resolution(Result):
 
 
 class Conflict(Result):
+    """Claims that clash, in the order said, with the `question` that would settle them and any `resolution`."""
+
     id: str
     status: ConflictStatus
     claims: list[Claim]
@@ -201,6 +207,8 @@ class Receipt(Result):
 
 
 class Hit(Result):
+    """A claim or a passage that a recall found, with its score and the ids of its sources."""
+
     kind: Literal["claim", "passage"]
     text: str
     score: float
@@ -265,6 +273,8 @@ class Explanation(Result):
 
 
 class Recall(Result):
+    """What a query found: its `hits`, the disputes `withheld`, and `context`, a block for the prompt."""
+
     hits: list[Hit]
     withheld: list[Withheld]
     context: str
@@ -275,6 +285,7 @@ class Recall(Result):
         self._explanation = explanation
 
     def explain(self) -> Explanation:
+        """Return how the hits were scored, and what the gate refused."""
         return self._explanation
 
 

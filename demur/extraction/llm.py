@@ -66,9 +66,14 @@ def _instructions(ontology: Ontology) -> str:
 
 
 class LLMExtractor:
-    """A chat model, named as litellm names it. Other keywords, such as `api_base`, go to litellm.
+    """Extracts claims with a chat model. It needs the `llm` extra.
 
-    With `judge`, the model also decides whether two clashing values are one.
+    Args:
+        model: The model as litellm names it, such as "openai/gpt-4o-mini".
+        judge: Let the model also decide whether two clashing values are one.
+        timeout: The seconds to wait for each request.
+        retries: How often a request is tried again after a time-out, a rate limit or a server error.
+        **options: Passed to litellm, such as `api_base` and `api_key`.
     """
 
     def __init__(

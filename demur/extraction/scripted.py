@@ -11,9 +11,12 @@ Scripted = Sequence[tuple[str, str, str] | Mapping[str, Any]] | Exception
 
 
 class ScriptedExtractor:
-    """Maps a turn's exact text to its claims, or to an exception for a failure. Other turns yield nothing.
+    """An extractor for tests, which says what it is told to.
 
     A claim is (subject, predicate, object), or a mapping with the fields that a language model would give.
+
+    Args:
+        script: Maps a turn's exact text to its claims, or to an exception for a failure. Other turns yield nothing.
     """
 
     def __init__(self, script: Mapping[str, Scripted]) -> None:

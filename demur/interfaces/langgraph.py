@@ -21,9 +21,15 @@ def memory_node(
     system: str = "",
     max_tokens: int | None = None,
 ) -> Runnable[Any, dict[str, list[BaseMessage]]]:
-    """Return a node for a state with `messages`. `memory` may be a function that picks a view from the config.
+    """Return a node for a state with `messages`, which recalls before the model and records after it.
 
     What is recalled goes into the prompt alone, never into the state, where a checkpoint would keep it.
+
+    Args:
+        model: The chat model, or any runnable that takes messages and returns one.
+        memory: A Memory, or a function that picks a view from the run's config.
+        system: Text to open the system prompt, before the state's system messages and what is recalled.
+        max_tokens: The most tokens of recalled context. By default 2,000.
     """
 
     def respond(state: Any, config: RunnableConfig) -> dict[str, list[BaseMessage]]:

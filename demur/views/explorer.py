@@ -27,7 +27,11 @@ class Explorer:
         self._page = page
 
     def save(self, path: PathLike) -> Path:
-        """Write the page, whole or not at all, to a file that only its owner can read. Return the file's path."""
+        """Write the page, whole or not at all, to a file that only its owner can read. Return the file's path.
+
+        Args:
+            path: The HTML file to write. One that exists is replaced.
+        """
         file = as_path(path, "path")
         try:
             with tempfile.TemporaryDirectory(dir=file.parent, prefix=".demur") as folder:
