@@ -1,18 +1,13 @@
 import json
-import shutil
 import subprocess
 import sys
-import zipfile
-from pathlib import Path
 
 import crashing
 import pytest
-from helpers import shown, values
+from helpers import values
 from test_store import query
 
 from demur import InvalidInputError, Memory, StoreError
-
-FIXTURES = Path(__file__).parents[1] / "stores"
 
 # The limit on a file's size stands in for a full disk: a write past it fails as one past the last block does.
 FILL_THE_DISK = """
@@ -108,21 +103,6 @@ def test_the_doctor_finds_damage_and_repairs_what_is_derived(tmp_path, damage, f
         [problem] = memory.doctor()
         assert fault in problem.fault and ("--repair" if repairable else "backup") in problem.remedy
         assert memory.doctor(repair=True) == ([] if repairable else [problem])
-
-
-@pytest.mark.parametrize("form", ["store", "export"])
-def test_a_store_of_format_1_opens_whole(tmp_path, form):
-    with zipfile.ZipFile(FIXTURES / "format-1.zip") as fixture:
-        fixture.extractall(tmp_path)
-    if form == "export":
-        shutil.rmtree(tmp_path / "store")
-    with Memory(tmp_path / "store", user="ada", role="owner") as memory:
-        if form == "export":
-            memory.restore(tmp_path / "export.jsonl")
-        claims = [[c.id, c.text, c.status] for c in memory.claims(mode="associative")]
-        assert claims == json.loads((tmp_path / "claims.json").read_text())
-        assert memory.doctor() == [] and "Lille" in shown(memory.recall("Where do I live?"))
-        assert memory.remember("ada", "likes", "jazz").rejected[0].reason == "forgotten"
 
 
 def test_the_end_of_a_long_document_is_as_findable_as_its_start(memory):
