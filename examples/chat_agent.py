@@ -35,11 +35,13 @@ class Agent:
         else:
             self.memory.add(text)
         recalled = self.memory.recall(message)
-        if recalled.withheld and message is text:
-            self.waiting = recalled.withheld[0].conflict_id, message
-            return recalled.withheld[0].question
+        disputes = [item for item in recalled.withheld if item.status == "open"]
+        if disputes and message is text:
+            self.waiting = disputes[0].conflict_id, message
+            return disputes[0].question
         self.history.append({"role": "user", "content": message})
-        system = {"role": "system", "content": f"You are a helpful assistant.\n\n{recalled.context}"}
+        known = f"{self.memory.profile()}\n{recalled.context}"
+        system = {"role": "system", "content": f"You are a helpful assistant.\n\n{known}"}
         answer = litellm.completion(messages=[system, *self.history], **self.model).choices[0].message.content
         self.history.append({"role": "assistant", "content": answer})
         self.memory.add(self.history[-1])

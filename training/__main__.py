@@ -1,4 +1,4 @@
-"""Rebuild the default linker's weights. Each stage is saved in the work folder, and a second run takes up from there."""
+"""Rebuild the default linker's weights. Each stage is saved, and a second run takes up from there."""
 
 import argparse
 import json

@@ -41,7 +41,6 @@ def calibrate(examples: Sequence[Example], chances: np.ndarray) -> list[float]:
     optimiser.step(loss)
     scores = torch.sigmoid(inputs @ weights).detach().numpy() * ~restates
     for name, chosen in (("firm", scores >= FIRM), ("likely", (scores >= LIKELY) & (scores < FIRM))):
-        print(
-            f"{name}: {chosen.sum()} links, {right[chosen].mean():.1%} right, {moves[chosen].sum() / moves.sum():.1%} of those due"
-        )
+        due = moves[chosen].sum() / moves.sum()
+        print(f"{name}: {chosen.sum()} links, {right[chosen].mean():.1%} right, {due:.1%} of those due")
     return [round(weight, 3) for weight in weights.tolist()]

@@ -12,6 +12,7 @@ from demur.models.linking.inputs import Excerpt, Pair
 DATA = Path(__file__).with_name("data")
 
 _FACT = re.compile(r"\[([^\[\]|]+)\|([^\[\]|]+)\]")
+_BRACKETED = re.compile(r"(.*?)\[(.+)\](.*)")
 _SIGNS = {"=": "restates", ">": "replaces", "?": "differs", "~": "corrects", "!": "clashes"}
 _PAIR_LABELS = {
     "replaces": ("replaces", "differs", "corrects"),
@@ -93,12 +94,14 @@ def conversations() -> list[Conversation]:
 
 
 def pairs() -> Iterator[tuple[Pair, Labels]]:
-    def whole(text: str) -> Excerpt:
-        return Excerpt(text, (0, len(text)))
+    def excerpt(side: str) -> Excerpt:
+        before, fact, after = match.groups() if (match := _BRACKETED.fullmatch(side)) else ("", side, "")
+        return Excerpt(before + fact + after, (len(before), len(before) + len(fact)))
 
     earlier = ""
-    for path in sorted((DATA / "pairs").glob("*.tsv")):
+    for path in sorted(DATA.glob("*/*.tsv")):
         for line in filter(None, path.read_text(encoding="utf-8").splitlines()):
             label, first, later = line.split("\t")
             earlier = first or earlier
-            yield Pair(whole(earlier), whole(later)), _PAIR_LABELS[label]
+            labels = _PAIR_LABELS[label] if path.parent.name == "pairs" else (label,)
+            yield Pair(excerpt(earlier), excerpt(later)), labels

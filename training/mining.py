@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from demur.core.keys.text import Span, overlap
-from demur.models.linking.inputs import OUTCOMES, Excerpt, Pair, Stretch
+from demur.models.linking.inputs import OUTCOMES, Excerpt, Pair, Stretch, crowding
 from training.corpus import Conversation, Labels, Marked, Turn
 
 
@@ -44,6 +44,7 @@ def examples(conversation: Conversation, read: Sequence[list[Stretch]], depth: i
         turn, earlier = turns[number], [fact for fact in facts if fact[0] < number]
         before = max((n for n in range(number) if turns[n].speaker == turn.speaker), default=-1)
         likeness = np.array([stretch.vector @ later.vector for _, stretch, _, _ in earlier])
+        crowd = crowding(likeness.tolist())
         for rank, place in enumerate(np.argsort(-likeness).tolist()):
             was, stretch, old_held, old_touched = earlier[place]
             linked = [f for a in old_held for b in held if (f := conversation.labels(a, b)) != ("stands",)]
@@ -53,7 +54,7 @@ def examples(conversation: Conversation, read: Sequence[list[Stretch]], depth: i
             )
             if labels and (linked or rank < depth or was == before):
                 excerpts = Excerpt(turns[was].text, stretch.span), Excerpt(turn.text, later.span)
-                pair = Pair(*excerpts, turns[was].speaker == turn.speaker, was == before, float(likeness[place]))
+                pair = Pair(*excerpts, turns[was].speaker == turn.speaker, was == before, float(likeness[place]), crowd)
                 yield Example(pair, labels, rank, conversation.name, tuple(held))
 
 
@@ -68,4 +69,4 @@ def nearest_misses(pool: Sequence[Example], chance: random.Random) -> list[Examp
 def mistakes(pool: Sequence[Example], chances: np.ndarray, chance: random.Random) -> list[Example]:
     """Draw each pair the more often, the more the judge is wrong about it. A few easy ones keep what it knows."""
     wrong = [1 - sum(row[OUTCOMES.index(label)] for label in e.labels) for e, row in zip(pool, chances, strict=True)]
-    return [example for example, error in zip(pool, wrong, strict=True) if chance.random() < 0.1 + 3 * error]
+    return [example for example, error in zip(pool, wrong, strict=True) if chance.random() < 0.2 + 3 * error]

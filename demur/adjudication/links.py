@@ -29,10 +29,10 @@ def effect_of(bond: Bond, old: Belief, said: Assertion, *, goes_back: bool) -> E
     if bearing is Bearing.REPLACES and bond.announced:
         return Effect.ENDS if firm else Effect.OUTDATES
     if bearing is Bearing.REPLACES and not goes_back and BuiltinPolicy.SELF_UPDATE in said.policies:
-        if own and gap >= DAY:
-            return Effect.ENDS if firm else Effect.OUTDATES
-        if gap >= DISAGREEMENT_SECONDS:
-            return Effect.OUTDATES  # nobody's word ends another's without a sign of change
+        if own and firm and gap >= DAY:
+            return Effect.ENDS
+        if own or gap >= DISAGREEMENT_SECONDS:
+            return Effect.OUTDATES  # the later word is the likelier, but nothing shows that the earlier is over
     return Effect.CLASHES if firm else Effect.SUSPECTS
 
 

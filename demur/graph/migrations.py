@@ -19,7 +19,8 @@ def _to_2(kind: str, body: Body) -> tuple[str, Body]:
     if kind != "Suspicion":
         return kind, body
     name, firm = make_id("l", body.pop("conflict")), body.pop("firm", False)
-    return "Link", body | {"id": name, "bearing": "clashes", "certainty": "firm" if firm else "likely"}
+    certainty, score = ("firm", 0.9) if firm else ("likely", 0.5)  # the least that the model had to give for each
+    return "Link", body | {"id": name, "bearing": "clashes", "certainty": certainty, "score": score}
 
 
 # Each step under the format that it leads to. It must leave a record of a later format as it is, since a reader

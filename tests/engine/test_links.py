@@ -172,8 +172,8 @@ class TestWhoAndWhen:
         [
             ("ada", "2024-03-10", None, "superseded"),
             ("ada", "2024-03-10", [], "disputed"),
-            ("ada", "2024-01-10T09:00", None, "disputed"),
-            ("ada", "2024-01-10T09:00", ["newest"], "superseded"),
+            ("ada", "2024-01-10T09:00", None, "outdated"),
+            ("ravi", "2024-01-10T09:00", ["newest"], "superseded"),
             ("ravi", "2024-01-12", None, "disputed"),
             ("ravi", "2024-03-10", None, "outdated"),
         ],

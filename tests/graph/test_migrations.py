@@ -184,7 +184,7 @@ def test_an_old_store_opens_whole(old, said):
 def test_a_reader_gets_the_same_answers_and_changes_nothing(old, said):
     before = old.contents()
     with old.open(read_only=True) as memory:
-        assert answers(memory, said) == said
+        assert answers(memory, said) == said and memory.doctor() == []
     assert old.contents() == before
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from demur.core.keys.ids import make_id
+from demur.core.keys.values import analyse
 from demur.core.records import Bearing, Certainty, Link
 from demur.core.results import Failure
 from demur.engine.link.neighbours import Candidate
@@ -62,11 +63,15 @@ def judge(linker: Linker, candidates: Sequence[Candidate]) -> list[Judged]:
 
 
 def _by_value(found: Judged) -> Judged:
-    """No model may part equal amounts, or join unequal ones."""
+    """No model may part equal amounts, nor call one fact the other's repeat unless their values meet."""
     earlier, later, _ = found.candidate
-    if found.certainty is None or (same := same_quantity(earlier.value, later.value)) is None:
+    if found.certainty is None:
         return found
-    return found if same == (found.outcome == "restates") else found._replace(outcome="stands")
+    same = same_quantity(earlier.value, later.value)
+    if found.outcome == "restates" and same is None:
+        first, second = (set(analyse(said.value or said.excerpt.words).stems) for said in (earlier, later))
+        same = first <= second or second <= first
+    return found if bool(same) == (found.outcome == "restates") else found._replace(outcome="stands")
 
 
 def failures(judged: Sequence[Judged]) -> list[Failure]:

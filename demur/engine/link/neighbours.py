@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from demur.core.records import Fact
 from demur.core.statements import Voice
 from demur.engine.link.facts import Said
 from demur.engine.runtime.session import Session
-from demur.models.linking.inputs import Pair
+from demur.models.linking.inputs import Pair, crowding
 
 NEAREST = 3
 MIN_LIKENESS = 0.42
@@ -106,8 +106,13 @@ def nearest(new: Said, others: Iterable[Said], before: str | None) -> list[tuple
             found = pair_of(old, new, before)
             bonus = MIN_LIKENESS if found.pair.next_turn and is_fragment else _TURN_BEFORE * (old.turn.source == before)
             ranked[old.fact or old] = (found.pair.likeness + bonus, found)
+    crowd = crowding([found.pair.likeness for _, found in ranked.values()])
     best = sorted(ranked.values(), key=lambda item: -item[0])[:NEAREST_IF_CLOSE]
-    return [item for rank, item in enumerate(best) if item[0] >= (MIN_LIKENESS if rank < NEAREST else CLOSE)]
+    return [
+        (promise, found._replace(pair=replace(found.pair, crowding=crowd)))
+        for rank, (promise, found) in enumerate(best)
+        if promise >= (MIN_LIKENESS if rank < NEAREST else CLOSE)
+    ]
 
 
 def affordable(text: str, found: Sequence[Sequence[tuple[float, Candidate]]]) -> list[Candidate]:

@@ -16,6 +16,7 @@ from demur.core.statements import Voice
 from demur.engine.maintain.backup import own_fold, rebuild, scopes_as_changes
 from demur.engine.runtime import projection
 from demur.engine.runtime.session import Session
+from demur.graph.migrations import FORMAT_VERSION
 
 _RESTORE = "Restore the store from a backup or an export."
 _REEMBED = "Run `demur reembed` with the store's own model."
@@ -63,7 +64,8 @@ def _faults(session: Session, scope: str) -> Iterator[Fault]:
         return
     if unembedded := _unembedded(ledger, dict(store.vectors(scope)), session.embedder.width):
         yield _some("Records whose vectors are missing or of the wrong size", unembedded), _REEMBED
-    if (stored := store.stored_fold(scope)) is not None:
+    # An older format's tables were derived by an older release, and migrating derives them again.
+    if store.format == FORMAT_VERSION and (stored := store.stored_fold(scope)) is not None:
         if strays := _differing(stored, projection.whole(own_fold(session, store.header.secret, ledger))):
             yield _some("Rows that differ from what the record gives", strays), _REPAIR
 

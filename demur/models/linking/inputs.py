@@ -41,6 +41,8 @@ _BEFORE_TOKENS = 10
 _AFTER_TOKENS = 5
 _AROUND_CHARS = 120
 _CLS, _SEP = 1, 2
+_CROWD = slice(2, 10)
+_UNLIKE = 0.42
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +66,13 @@ class Pair:
     same_speaker: bool = True
     next_turn: bool = False  # the later is in the speaker's very next turn
     likeness: float = 0.0  # the cosine of their vectors
+    crowding: float = 0.0  # how much the new fact is like many others too
+
+
+def crowding(likeness: Sequence[float]) -> float:
+    """Take a fact's likeness to each of the others. Among many look-alikes, any one is less likely to be its match."""
+    further = sorted(likeness, reverse=True)[_CROWD]
+    return sum(max(0.0, like - _UNLIKE) for like in further) / (_CROWD.stop - _CROWD.start)
 
 
 class Stretch(NamedTuple):
@@ -165,7 +174,8 @@ def decode(text: str, offsets: Sequence[Span], logits: Vectors, states: Vectors)
     return found
 
 
-_LEANING = 0.5  # towards finding a fact: one that is missed can never be linked, and a stray one seldom is
+_LEANING = 1.25  # towards finding a fact: one that is missed can never be linked, and a stray one seldom is
+_PRICE = 1.5  # of each fact, so that a stray word is none, and a doubtful one splits none
 
 
 def _best_runs(scores: Sequence[Vectors]) -> list[list[int]]:
@@ -174,7 +184,7 @@ def _best_runs(scores: Sequence[Vectors]) -> list[list[int]]:
     inside: tuple[float, tuple[tuple[int, int], ...]] = (-np.inf, ())
     for place, (within, begins, _) in enumerate(scores):
         best, gain = max(outside, inside), float(within) + _LEANING
-        begun = (best[0] + gain - float(np.logaddexp(0, -begins)), (*best[1], (place, place + 1)))
+        begun = (best[0] + gain - _PRICE - float(np.logaddexp(0, -begins)), (*best[1], (place, place + 1)))
         going_on = inside[0] + gain - float(np.logaddexp(0, begins))
         inside = begun if begun[0] >= going_on else (going_on, (*inside[1][:-1], (inside[1][-1][0], place + 1)))
         outside = best

@@ -34,8 +34,11 @@ class Linker(Protocol):
 def evidence(chances: Sequence[float]) -> tuple[str, float]:
     """Return the likeliest outcome other than "stands", and the log-odds that it, or one of its kind, is right."""
     of = dict(zip(OUTCOMES, chances, strict=True))
-    moved = 1 - of.pop("stands") - (restated := of.pop("restates"))
-    outcome, chance = ("restates", restated) if restated > max(moved, 0.5) else (max(of, key=of.__getitem__), moved)
+    updates = {outcome: of[outcome] for outcome in ("replaces", "differs", "corrects")}
+    outcome = "clashes" if of["clashes"] > sum(updates.values()) else max(updates, key=updates.__getitem__)
+    chance = of["clashes"] + sum(updates.values())
+    if of["restates"] > max(chance, 0.5):
+        outcome, chance = "restates", of["restates"]
     chance = min(max(chance, 1e-5), 1 - 1e-5)
     return outcome, math.log(chance / (1 - chance))
 
@@ -45,7 +48,9 @@ def features(pairs: Sequence[Pair], odds: Sequence[float]) -> Vectors:
     best: dict[Excerpt, float] = {}
     for pair, own in zip(pairs, odds, strict=True):
         best[pair.later] = max(best.get(pair.later, own), own)
-    rows = [(own, best[pair.later] - own, pair.likeness, 1) for pair, own in zip(pairs, odds, strict=True)]
+    rows = [
+        (own, best[pair.later] - own, pair.likeness, pair.crowding, 1) for pair, own in zip(pairs, odds, strict=True)
+    ]
     return np.array(rows, np.float32)
 
 

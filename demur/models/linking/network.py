@@ -33,7 +33,10 @@ class Adapted(nn.Module):
         self.merged = False
 
     def merge(self) -> None:
-        self.weight, self.merged = self.weight + 2 * (self.up @ self.down).detach(), True
+        whole = self.weight + 2 * (self.up @ self.down).detach()
+        # Only a buffer that persists is exported as a weight, and only a weight is quantised.
+        self.register_buffer("weight", whole, persistent=True)
+        self.merged = True
 
     def forward(self, states: Tensor) -> Tensor:
         frozen = functional.linear(states, self.weight, self.bias)
