@@ -29,17 +29,18 @@ def _play(name, pairs, options):
             gone = [
                 c for c in user.claims(mode="associative") if c.id in before and c.status in ("superseded", "retracted")
             ]
-            if gone or user.conflicts():
+            linked = {link.status for link in user.links("all") if link.relation != "restates"}
+            if gone or user.conflicts() or "firm" in linked:
                 acted += 1
                 outcome = "acted"
-            elif user.consolidate().conflicts:
+            elif "likely" in linked:
                 suspected += 1
                 outcome = "suspected"
             else:
                 outcome = "left"
             if options.show:
                 print(f"{outcome}: {first} | {second} {[c.text for c in user.claims(mode='associative')]}")
-    print(f"{name}: acted on {share(acted, len(pairs))}; with suspected {share(acted + suspected, len(pairs))}")
+    print(f"{name}: acted on {share(acted, len(pairs))}; with likely links {share(acted + suspected, len(pairs))}")
 
 
 def compatible(options):
@@ -96,7 +97,7 @@ def updates(options):
         with Memory(user="speaker", clock=lambda item=item: when(item["question_date"])) as memory:
             for session in item["evidence_sessions"]:
                 memory.add(session["turns"], at=when(session["date"]))
-            hits = memory.recall(item["question"]).hits[:1]
+            hits = [hit for hit in memory.recall(item["question"]).hits if "outdated" not in hit.labels][:1]
         latest = max(when(session["date"]) for session in item["evidence_sessions"])
         is_newer = any(hit.at == latest for hit in hits)
         has_words = is_newer and _has_answer(hits[0].text, str(item["answer"]))

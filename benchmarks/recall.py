@@ -67,7 +67,11 @@ def reranked(options):
 
 def ablations(options):
     switches = {
-        "without vectors": [(passages.Probe, "similarity", lambda _, rows: np.zeros(rows.shape[:-1], np.float32))],
+        "without vectors": [
+            (passages.Probe, "similarity", lambda _, rows: np.zeros(rows.shape[:-1], np.float32)),
+            (weights, "FACT", 0.0),
+        ],
+        "without facts": [(weights, "FACT", 0.0)],
         "without keywords": [(weights, "KEYWORD", 0.0)],
         "without traversal": [(search, "walk", lambda *_: [])],
         "without structure": [(weights, name, 0.0) for name in ("TO_REPLY", "TO_NEIGHBOUR", "TO_CONVERSATION")],

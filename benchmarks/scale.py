@@ -32,8 +32,15 @@ def _name(number):
     ).title()
 
 
+class _Unmoved:
+    name = "unmoved"
+
+    def judge(self, pairs):
+        return [("stands", 0.0)] * len(pairs)
+
+
 def _fill(folder, user, start, end):
-    """Store one turn for each claim. A tenth are about the user, who is a hub. The script spares the parser."""
+    """Store one turn for each claim. A tenth are about the user, who is a hub. The script spares the parser and the judge."""
     chance = random.Random(start)
     script = {}
     for number in range(start, end):
@@ -43,7 +50,7 @@ def _fill(folder, user, start, end):
         else:
             claim = (_name(number // 5), verb, _name(200_000 + chance.randrange(5_000)))
             script[" ".join(claim) + "."] = [claim]
-    with Memory(folder, user=user, extractor=ScriptedExtractor(script)) as memory:
+    with Memory(folder, user=user, extractor=ScriptedExtractor(script), linker=_Unmoved()) as memory:
         texts = list(script)
         for first in range(0, len(texts), 5_000):
             memory.add(

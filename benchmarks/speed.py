@@ -43,16 +43,21 @@ def beside_mem0(options):
     talk, asked = _messages(options)
     with (
         tempfile.TemporaryDirectory() as folder,
-        Memory(folder, user="reader") as memory,
+        Memory(f"{folder}/linked", user="reader") as memory,
+        Memory(f"{folder}/unlinked", user="reader", linker=False) as unlinked,
         mem0_memory() as peer,
     ):
-        add, their_add = _in_turns(
-            talk, memory.add, lambda m: peer.add(f"{m['name']}: {m['content']}", user_id="reader", infer=False)
+        add, unlinked_add, their_add = _in_turns(
+            talk,
+            memory.add,
+            unlinked.add,
+            lambda m: peer.add(f"{m['name']}: {m['content']}", user_id="reader", infer=False),
         )
         recall, their_recall = _in_turns(
             asked, memory.recall, lambda q: peer.search(q, filters={"user_id": "reader"}, top_k=10)
         )
     print(f"add: {add:.1f} ms, Mem0 {their_add:.1f} ms: {add / their_add:.2f} times as long")
+    print(f"add with linker=False: {unlinked_add:.1f} ms: {unlinked_add / their_add:.2f} times as long")
     print(
         f"recall at {len(talk):,} turns: {recall:.1f} ms, Mem0 {their_recall:.1f} ms: "
         f"{their_recall / recall:.1f} times faster"

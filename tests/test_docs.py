@@ -8,6 +8,7 @@ import pytest
 import demur
 from demur.core.beliefs import Cause, Status
 from demur.core.results import Refusal, RejectionReason, Standing
+from demur.core.vocabulary import DEFAULT_PREDICATES
 from demur.graph.schema import EDGES, NODES
 from demur.interfaces.cli import main
 
@@ -43,6 +44,7 @@ def test_the_examples_run(name, tmp_path, monkeypatch):
         ("api.md", [f"`{name}" for name in demur.__all__]),
         ("api.md", [f"`{name}(" for name in vars(demur.Memory) if not name.startswith("_")]),
         ("api.md", [f"`{code}`" for kind in (Status, Standing, Cause, Refusal, RejectionReason) for code in kind]),
+        ("extraction.md", [f"`{predicate['name']}`" for predicate in DEFAULT_PREDICATES]),
         ("schema.md", [f"`{name}`" for table, columns in NODES.items() for name in (table, *columns, *EDGES)]),
     ],
 )
@@ -59,3 +61,13 @@ def test_links_lead_somewhere(name):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_architecture_page_names_real_files():
+    paths = re.findall(r"`(\w+/[\w/.]*)`", text("architecture.md"))
+    assert len(paths) > 40
+    assert [path for path in paths if not ((ROOT / "demur" / path).exists() or (ROOT / path).exists())] == []
+
+
+def test_no_folder_has_more_than_twenty_modules():
+    assert max(len(list(package.parent.glob("*.py"))) for package in (ROOT / "demur").rglob("__init__.py")) <= 20

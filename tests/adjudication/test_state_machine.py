@@ -1,6 +1,7 @@
 """Random histories against a small reference model."""
 
 import itertools
+import re
 from datetime import UTC, datetime, timedelta
 
 from conftest import Clock
@@ -32,7 +33,7 @@ class History(RuleBasedStateMachine):
         self.place, self.clock = place, Clock()
         self.memory = Memory(**place, user="ada", clock=self.clock)
         self.live = {}  # source -> fact
-        self.sent = []
+        self.sent, self.numbers = [], itertools.count()
         self.decisions = {}  # conflict -> (the values kept, the values dropped)
         self.snapshots = []
 
@@ -45,7 +46,7 @@ class History(RuleBasedStateMachine):
 
     @rule(fact=FACTS, hours=st.integers(0, 100))
     def add(self, fact, hours):
-        self._send(f"m{len(self.sent)}", fact, START + timedelta(hours=hours))
+        self._send(f"m{next(self.numbers)}", fact, START + timedelta(hours=hours))
         self.memory.add(self.sent[-1])
 
     @precondition(lambda self: self.live)
@@ -134,6 +135,99 @@ class History(RuleBasedStateMachine):
     @invariant()
     def the_tables_hold_the_fold(self):
         assert self.memory.view(user="root", role="owner").doctor() == []
+
+
+LINKED_FACTS = st.tuples(st.sampled_from(["reps", "more reps", "slip", "score"]), st.sampled_from(["15", "40", "65"]))
+FORMS |= {
+    "reps": "physio has me doing {} squats a day, is that safe?",
+    "more reps": "saw the physio, she changed my squats to {} a day",
+    "slip": "oops, it's {} squats a day",
+    "score": "i scored {} on the 2019 driving theory test, is that good?",
+}
+
+
+class ByWording:
+    """Links the facts of one topic, by their numbers and the later one's wording."""
+
+    name = "by wording"
+
+    def judge(self, pairs):
+        return [
+            self._relate(pair.earlier.text, pair.later.text)
+            if _numbers(pair.earlier.words) and _numbers(pair.later.words)
+            else ("stands", 0.0)
+            for pair in pairs
+        ]
+
+    def _relate(self, earlier, later):
+        if ("squats" in earlier) != ("squats" in later):
+            return "stands", 0.0
+        if _numbers(earlier) == _numbers(later):
+            return "restates", 0.99
+        outcomes = {"scored": "clashes", "changed": "replaces", "oops": "corrects", "doing": "differs"}
+        return next(outcome for word, outcome in outcomes.items() if word in later), 0.6 if "65" in later else 0.99
+
+
+def _numbers(text):
+    return set(re.findall(r"\b(?:15|40|65)\b", text))
+
+
+class LinkedHistory(History):
+    """The same operations on facts that share no slot. There are few enough for every pair to be judged."""
+
+    def __init__(self, place):
+        super().__init__(place | {"linker": ByWording()})
+        self.overruled = False
+
+    @precondition(lambda self: len(self.live) < 4)
+    @rule(fact=LINKED_FACTS, hours=st.integers(0, 100))
+    def add(self, fact, hours):
+        History.add(self, fact, hours)
+
+    @precondition(lambda self: self.live)
+    @rule(data=st.data(), fact=LINKED_FACTS)
+    def edit(self, data, fact):
+        History.edit(self, data, fact)
+
+    @precondition(lambda self: self.memory.links("all"))
+    @rule(data=st.data(), confirms=st.booleans())
+    def review(self, data, confirms):
+        link = data.draw(st.sampled_from(self.memory.links("all")))
+        decided = (self.memory.confirm if confirms else self.memory.dismiss)(link.id)
+        assert decided.status == ("firm" if confirms else "dismissed")
+        self.overruled |= not confirms
+
+    @precondition(lambda self: self.live)
+    @rule(data=st.data())
+    def forget(self, data):
+        source = data.draw(st.sampled_from(sorted(self.live)))
+        del self.live[source]
+        self.memory.lift(*self.memory.forget(source=source).tombstones)
+        self.sent = [message for message in self.sent if message["id"] != source]
+        self.snapshots.clear()
+
+    def _state(self, **when):
+        return *super()._state(**when), self.memory.links("all", **when)
+
+    @invariant()
+    def strict_recall_holds_no_dispute(self):
+        for topic, question in (("squats", "How many squats do I do?"), ("scored", "What did I score on the test?")):
+            hits = [hit for hit in self.memory.recall(question).hits if topic in hit.text]
+            plain = [_numbers(hit.text) for hit in hits if not {"outdated", "challenged"} & set(hit.labels)]
+            assert len(set().union(*plain)) <= 1 or self.overruled or self.decisions
+            assert all(hit.updated_by for hit in hits if "outdated" in hit.labels)
+
+    @invariant()
+    def a_fixed_fact_is_what_the_model_says(self):
+        said = {value for kind, value in self.live.values() if kind == "score"}
+        if len(said) == 1 and not self.decisions:
+            assert said <= _numbers(shown(self.memory.recall("What did I score on the driving theory test?")))
+
+
+def test_random_histories_of_linked_facts(new_place):
+    run_state_machine_as_test(
+        lambda: LinkedHistory(new_place()), settings=settings(max_examples=12, stateful_step_count=16)
+    )
 
 
 def test_random_histories(new_place):

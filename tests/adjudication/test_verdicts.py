@@ -3,7 +3,7 @@
 import pytest
 from helpers import say, shown, values
 
-from demur import ME, Memory, ModelError, Ontology
+from demur import ME, Memory, ModelError, Models, Ontology
 
 
 def statuses(memory):
@@ -174,20 +174,19 @@ def test_further_sides_join_one_conflict_and_repeating_settles_nothing(memory, d
     assert [claim.object for claim in conflict.claims] == ["Porto", "Braga", "Faro"]
 
 
-def test_without_the_judge_a_clash_stands(memory, monkeypatch):
+def test_without_the_judge_a_clash_stands():
     def unavailable(pairs):
         raise ModelError("no network")
 
-    monkeypatch.setattr("demur.engine.runtime.judge.infer", unavailable)
-    with pytest.warns(UserWarning, match="no network"):
-        say(memory, "2024-01-10 I live in Munich.", "2024-01-10 I live in Germany.")
-    monkeypatch.undo()
-    assert len(memory.conflicts()) == 1
+    with Memory(user="ada", models=Models(entailment=unavailable)) as memory:
+        with pytest.warns(UserWarning, match="no network"):
+            say(memory, "2024-01-10 I live in Munich.", "2024-01-10 I live in Germany.")
+        assert len(memory.conflicts()) == 1
 
 
-def test_unequal_identifiers_never_reach_the_judge(memory, monkeypatch):
-    monkeypatch.setattr("demur.engine.runtime.judge.infer", lambda pairs: pytest.fail("the judge was asked"))
-    assert say(memory, "2024-01-10 The target is prod-7.", "2024-01-10 The target is prod-8.").conflicts
+def test_unequal_identifiers_never_reach_the_judge():
+    with Memory(user="ada", models=Models(entailment=lambda pairs: pytest.fail("the judge was asked"))) as memory:
+        assert say(memory, "2024-01-10 The target is prod-7.", "2024-01-10 The target is prod-8.").conflicts
 
 
 class TestPolicies:

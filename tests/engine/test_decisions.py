@@ -2,6 +2,7 @@
 
 import pytest
 from helpers import assistant, say, shown, values
+from scripted_linker import Script
 
 from demur import ME, InvalidInputError, Memory, PermissionDeniedError
 
@@ -193,7 +194,13 @@ class TestEdits:
         assert memory.recall("What does Mei play?").hits[0].score > before
 
 
-class TestConsolidate:
+class TestSuspicions:
+    @pytest.fixture
+    def memory(self, clock):
+        linker = Script(("vegetarian", "steak", "clashes", 0.6), ("boring", "not boring", "clashes", 0.6))
+        with Memory(user="ada", clock=clock, linker=linker) as opened:
+            yield opened
+
     @pytest.fixture
     def suspected(self, memory):
         say(
@@ -202,7 +209,7 @@ class TestConsolidate:
             "2024-01-11 I like chess.",
             "2024-03-10 I had steak for dinner.",
         )
-        [conflict] = memory.consolidate().conflicts
+        [conflict] = memory.conflicts("suspected")
         return conflict
 
     def test_a_suspicion_is_labelled_and_withholds_nothing(self, memory, suspected):
@@ -226,12 +233,14 @@ class TestConsolidate:
             "2024-01-10T10:00 That film was really boring.",
             "2024-01-10T10:02 That film was not boring at all.",
         )
-        [conflict] = memory.consolidate().conflicts
+        [conflict] = memory.conflicts("suspected")
         assert memory.claims() == [] and "boring" in shown(memory.recall("How was the film?"))
         memory.confirm(conflict.id)
         assert "boring" not in shown(memory.recall("How was the film?"))
 
-    def test_what_structure_says_can_coexist_is_not_suspected(self, memory):
+
+class TestConsolidate:
+    def test_what_can_coexist_is_not_suspected(self, memory):
         say(
             memory,
             *(
@@ -239,7 +248,7 @@ class TestConsolidate:
                 for t in ("I like jazz.", "I like rock.", "Ann works at Acme.", "Bob works at Globex.")
             ),
         )
-        assert memory.consolidate().conflicts == []
+        assert memory.consolidate().conflicts == memory.conflicts("all") == []
 
     def test_duplicates_merge_and_both_ids_stay_valid(self, memory):
         ids = [memory.add(text).claims[0].id for text in ("I love films.", "I love movies.")]

@@ -16,6 +16,8 @@ SAYINGS = st.sampled_from(
         "Mei's desk is D-4.",
         "Mei's desk is now D-5.",
         "I like jazz and jazz likes me.",
+        "backups are kept 30 days, is that enough?",
+        "we bumped backup retention to 90 days",
     ]
 )
 ADA = {"user": "ada", "session": "s1", "workspace": "acme/eng"}
@@ -45,12 +47,17 @@ def act(memory, number, step):
 
 def reads(ada):
     claims = ada.claims(mode="associative")
-    recalls = [ada.recall(q, mode=m) for q in ("When was Mei born?", "jazz desk") for m in ("strict", "associative")]
+    recalls = [
+        ada.recall(q, mode=m)
+        for q in ("When was Mei born?", "jazz desk", "backup retention")
+        for m in ("strict", "associative")
+    ]
     return [
         claims,
         [ada.why(claim.id) for claim in claims],
         [(result.model_dump(), result.explain()) for result in recalls],
         ada.conflicts("all"),
+        ada.links("all"),
         ada.history("Mei"),
         ada.profile(),
         ada.audit(),
@@ -75,3 +82,14 @@ def test_data_that_can_be_read_does_change_them():
         before = reads(memory)
         act(memory, 0, (SEEN[2], "Mei was born in 1981.", "add"))
         assert reads(memory) != before
+
+
+def test_a_link_changes_reads_only_for_those_who_see_both_sides():
+    old, new = "backups are kept 30 days, is that enough?", "we bumped backup retention to 90 days"
+    for writer, is_seen in ((SEEN[0], True), (HIDDEN[0], False)):
+        with Memory(**ADA, clock=lambda: NOW) as memory:
+            act(memory, 0, (SEEN[2], old, "add"))
+            before = reads(memory)
+            act(memory, 2, (writer, new, "add"))
+            assert memory.view(**writer[0]).links("all")
+            assert (reads(memory) != before) == bool(memory.links("all")) == is_seen

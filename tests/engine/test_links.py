@@ -159,10 +159,17 @@ class TestFacts:
             say(memory, "2024-01-10 sessions expire after 2 minutes", f"2024-01-10 we log people out after {later}")
             assert len(memory.conflicts()) == conflicts
 
+    def test_a_claim_put_together_from_the_same_words_goes_with_them(self, linked):
+        memory = linked("clashes", old="65", new="40")
+        [claim] = memory.add("i scored 65 on the 2019 theory test, is that good?", at="2024-01-10").claims
+        assert claim.object not in claim.evidence[0].quote and memory.claims() == [claim]
+        memory.add("i scored 40 on the 2019 theory test", at="2024-03-10")
+        assert memory.claims() == []
+
     def test_talk_can_end_a_structured_fact(self, linked):
         memory = linked(old="Norvik", new="Pellam")
         memory.remember("ada", "works_at", "Norvik", at="2024-01-10")
-        memory.add("first week at Pellam done", at="2024-03-10")
+        memory.add("my new job at Pellam is going well", at="2024-03-10")
         assert values(memory, "works_at") == [] and values(memory, "works_at", valid_at="2024-02-01") == ["Norvik"]
 
 

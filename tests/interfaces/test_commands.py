@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from helpers import say
+from scripted_linker import Script
 
 from demur import Memory
 from demur.interfaces.cli import main
@@ -45,6 +47,18 @@ def test_a_dispute_from_start_to_erasure(demur):
     assert "Left out: forgotten" in demur("add", "I was born in Porto.")
     demur("lift", demur("tombstones", "--json")[0]["id"])
     assert "Examined" in demur("consolidate") and "user:ada forget done" in demur("audit")
+
+
+def test_links_are_listed_reviewed_and_overruled(demur, tmp_path):
+    with Memory(tmp_path / "store", user="ada", linker=Script(("30 days", "90 days", "replaces", 0.6))) as memory:
+        say(memory, "2024-01-10 backups are kept 30 days", "2024-03-10 we bumped backup retention to 90 days")
+    [link] = demur("links", "--json")
+    assert all(word in demur("links") for word in (link["id"], "likely", "30 days", "90 days"))
+    assert link["id"] in demur("why", link["earlier"]["id"]) and "outdated" in demur("recall", "backups kept")
+    assert "Likely change" in demur("review", keys="c") and "30 days" not in demur("recall", "backups kept")
+    assert "dismissed" in demur("dismiss", link["id"]) and "30 days" in demur("recall", "backups kept")
+    assert "firm" in demur("confirm", link["id"]) and demur("links") == "No links.\n"
+    demur("confirm", "l_none", code=3)
 
 
 def test_exit_codes_tell_errors_apart(demur):

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from helpers import say, tool
+from scripted_linker import Script
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 
@@ -107,15 +108,25 @@ def test_a_long_record_keeps_fewer_stops_and_each_is_exact(memory, clock, tmp_pa
     assert_agrees_with_claims(memory, data, [month(2), month(11)])
 
 
-def test_a_conflict_across_slots_follows_its_other_side(memory, tmp_path):
+def test_a_conflict_across_slots_follows_its_other_side(clock, tmp_path):
+    memory = Memory(user="ada", clock=clock, linker=Script(("vegetarian", "steak", "clashes", 0.6)))
     say(memory, "2024-01-10 I am a vegetarian.", "2024-02-10 I eat steak every week.")
-    memory.consolidate()
     [suspected] = memory.conflicts("suspected")
     memory.confirm(suspected.id)
     memory.remove("t2")
     data = data_of(memory, tmp_path)
     assert {state for _, state in states(data, len(data["stops"]) - 3, month(6))} == {"disputed"}
     assert_agrees_with_claims(memory, data, [month(6)])
+
+
+def test_a_likely_change_shows_from_when_it_was_said(clock, tmp_path):
+    memory = Memory(user="ada", clock=clock, linker=Script(("Norvik", "Pellam", "replaces", 0.6)))
+    say(memory, "2024-01-10 I work at Norvik.", "2024-04-10 my new job at Pellam is going well")
+    data = data_of(memory, tmp_path)
+    rows = [dict(zip(data["fields"], row, strict=True)) for row in data["claims"]]
+    latest = [row for row in rows if "Norvik" in row["text"]][-1]
+    assert [state for _, state in latest["phases"]] == ["upcoming", "believed", "outdated"]
+    assert ["Pellam" in data["quotes"][place][0] for place in latest["outdated_by"]] == [True]
 
 
 def test_the_file_holds_nothing_unreadable_or_forgotten(memory, tmp_path):

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Protocol
 
 from demur.core.change import Vectors
-from demur.core.keys.text import Span, overlap, place_of, terms
+from demur.core.keys.text import overlap, place_of, terms
 from demur.core.ledger import Ledger
 from demur.core.records import Assertion, Fact
 from demur.core.statements import Aspect, Origin, Voice
@@ -88,18 +88,22 @@ def turn_before(turn: Turn, find: Callable[[str], Turn | None]) -> str | None:
 
 def claims_of(said: Said, assertions: Sequence[Assertion]) -> tuple[str, ...]:
     """Return the claims that say what a fact says. One that shares its sentence, but not its value, is another."""
-    value = set(terms(said.value))
+    text, span = said.turn.text, said.stretch.span
+    value, own = set(terms(said.value)), set(terms(said.excerpt.words))
+
+    def lies_in_it(claim: Assertion) -> bool:
+        if place := place_of(claim.object.name, text, claim.span):
+            return overlap(place, span)
+        # The extractor may have put the object together from words that stand apart, or taken it from the subject.
+        wanted = set(terms(claim.object.name))
+        place = place_of(claim.subject.name, text, claim.span)
+        return overlap(claim.span, span) and (
+            2 * len(wanted & own) > len(wanted) or bool(place and overlap(place, span))
+        )
 
     def says_it(claim: Assertion) -> bool:
-        if said.turn.voice is Voice.FACT:
-            return True
-        places: list[Span | None] = [
-            place_of(t.name, said.turn.text, claim.span) for t in (claim.object, claim.subject)
-        ]
-        place = next(filter(None, places), None)
-        return bool(place and overlap(place, said.stretch.span)) and (
-            not value or not value.isdisjoint(terms(claim.text))
-        )
+        gives_value = not value or not value.isdisjoint(terms(claim.text))
+        return said.turn.voice is Voice.FACT or (gives_value and lies_in_it(claim))
 
     asserted = (a for a in assertions if a.is_claim and a.aspect is not Aspect.PAST and a.confidence >= MIN_CONFIDENCE)
     return tuple(claim.id for claim in asserted if says_it(claim))
