@@ -40,7 +40,7 @@ class _Unmoved:
 
 
 def _fill(folder, user, start, end):
-    """Store one turn for each claim. A tenth are about the user, who is a hub. The script spares the parser and the judge."""
+    """Store one turn for each claim. A tenth are about the user, a hub. Neither parser nor judge runs."""
     chance = random.Random(start)
     script = {}
     for number in range(start, end):

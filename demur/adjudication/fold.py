@@ -9,6 +9,7 @@ import networkx as nx
 
 from demur.adjudication import intervals
 from demur.adjudication.compare import Judge, is_repeat, same_claim
+from demur.adjudication.links import rejected_too
 from demur.adjudication.rulings import Rulings, Slots, read_rulings
 from demur.adjudication.timeline import Pair, Timeline
 from demur.core.beliefs import Belief, Bond, Cause, ConflictStatus, Dispute, Settlement, Status
@@ -47,7 +48,7 @@ def fold(
     if orphans:
         live = sorted([*live, *orphans], key=lambda assertion: assertion.saying)
         retired = [assertion for assertion in retired if assertion not in orphans]
-    void = dict(rulings.void)
+    void = rejected_too(bonds, rulings) | rulings.void
     for assertion in live:
         if assertion.origin is Origin.UNTRUSTED and assertion.id not in rulings.confirmed:
             void.setdefault(assertion.id, Status.QUARANTINED)

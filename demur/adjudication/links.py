@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 
-from demur.core.beliefs import Belief, Bond
+from demur.adjudication.rulings import Rulings
+from demur.core.beliefs import Belief, Bond, Status
 from demur.core.records import Assertion, Bearing, BuiltinPolicy, Certainty
+from demur.core.remarks import REMARK
+from demur.core.statements import Aspect, Cue, TermKind
 from demur.core.validity import DAY
 
 # For this long, one person's value stands against another's. After it, things may well have moved on.
@@ -17,6 +20,34 @@ class Effect(Enum):
     OUTDATES = auto()
     CLASHES = auto()
     SUSPECTS = auto()
+
+
+def rejected_too(bonds: Sequence[Bond], rulings: Rulings) -> dict[str, Status]:
+    """Other words for a side that lost do not bring it back, unless they announce a change or a correction."""
+    announced = {said.id for b in bonds if b.announced or b.link.bearing is Bearing.CORRECTS for said in b.later}
+    lost = {name for name, fate in rulings.void.items() if fate is Status.REJECTED}
+    return {
+        said.id: Status.REJECTED
+        for bond in (bonds if lost else ())
+        if bond.link.bearing is Bearing.RESTATES and any(said.id in lost for said in (*bond.earlier, *bond.later))
+        for said in (*bond.earlier, *bond.later)
+        if said.cue is Cue.NONE and said.id not in announced and said.id not in rulings.confirmed
+    }
+
+
+def are_apart(bond: Bond, old: Belief, new: Belief) -> bool:
+    """Tell whether the claims show what the linker missed: that they are about two people, or two occasions."""
+    a, b = old.lead, new.lead
+    if REMARK in (a.predicate, b.predicate):
+        return False
+    if a.predicate == b.predicate and a.aspect is b.aspect is Aspect.EVENT and old.start and new.start:
+        return old.start != new.start and not bond.announced and bond.link.bearing is not Bearing.CORRECTS
+    kinds = {a.subject.kind, b.subject.kind}
+    if old.subject == new.subject or not kinds <= {TermKind.NAME, TermKind.SPEAKER}:
+        return False
+    if a.predicate == b.predicate and a.negated == b.negated:
+        return old.object != new.object  # with one object, it may have changed hands
+    return kinds == {TermKind.SPEAKER} and not bond.announced
 
 
 def effect_of(bond: Bond, old: Belief, said: Assertion, *, goes_back: bool) -> Effect:

@@ -112,8 +112,12 @@ class Beliefs:
         fact = self.ledger(assertion.scope).facts.get(assertion.id)
         return fact if fact is not None and fact.seq <= self.cap(fact.scope) else None
 
+    def _is_remark(self, assertion: Assertion) -> bool:
+        """Format 1 recorded remarks as assertions of their own. Those lie in ordinary slots."""
+        return assertion.predicate == REMARK and assertion.id not in self.ledger(assertion.scope).assertions
+
     def slot_of(self, assertion: Assertion) -> Slot:
-        if assertion.predicate == REMARK and assertion.id not in self.ledger(assertion.scope).assertions:
+        if self._is_remark(assertion):
             # A remark meets others through links alone. It shares its slot only with itself, as edits repeat it.
             return f"{KEY_SEPARATOR}{assertion.scope}", assertion.source, assertion.object.name
         subject = self.identity.resolve(assertion.subject, assertion.at)
@@ -146,8 +150,10 @@ class Beliefs:
     def _is_at_issue(self, remarks: Sequence[Assertion]) -> bool:
         """A remark is a claim only once a link or a decision bears on it."""
         ids = [remark.id for remark in remarks]
-        decided = any(not isinstance(decision, Link) for decision in self._decisions(ids))
-        return decided or any(bond.binds for bond in self.bonds_on(ids))
+        return self._is_decided(ids) or any(bond.binds for bond in self.bonds_on(ids))
+
+    def _is_decided(self, assertion_ids: Iterable[str]) -> bool:
+        return any(not isinstance(decision, Link) for decision in self._decisions(assertion_ids))
 
     def bonds_on(self, assertion_ids: Iterable[str]) -> list[Bond]:
         if not any(ledger.links for ledger in self.ledgers):
@@ -234,8 +240,17 @@ class Beliefs:
                 self._folds[slot] = folded
             else:
                 self._folds.update({home: replace(folded, beliefs=[]) for home in slots})
+                linked = {said.id for bond in folded.followed.values() for said in (*bond.earlier, *bond.later)}
                 for belief in folded.beliefs:
-                    self._folds[homes[belief.lead.id]].beliefs.append(belief)
+                    # A remark whose links came to nothing is no claim.
+                    is_idle = self._is_remark(belief.lead) and linked.isdisjoint(belief.side)
+                    if (
+                        not is_idle
+                        or belief.updated_by
+                        or belief in folded.disputes_of
+                        or self._is_decided(belief.side)
+                    ):
+                        self._folds[homes[belief.lead.id]].beliefs.append(belief)
         return self._folds[slot]
 
     def belief_of(self, assertion: Assertion) -> Belief | None:

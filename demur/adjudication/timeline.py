@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from demur.adjudication import intervals
 from demur.adjudication.compare import Judge, Relation, denies, is_repeat, relate
-from demur.adjudication.links import Effect, Links, effect_of
+from demur.adjudication.links import Effect, Links, are_apart, effect_of
 from demur.adjudication.rulings import Rulings
 from demur.core.beliefs import Belief, Bond, Cause, Status
 from demur.core.records import Assertion, Bearing, BuiltinPolicy, Certainty
@@ -164,7 +164,11 @@ class Timeline:
         """Act on the links that lead to an assertion. Return the beliefs that they have dealt with."""
         links, done = self.links, set[Belief]()
         found = links.into([said, *self._originals(said)])
-        restated = [(bond, old) for bond, old in found if bond.link.bearing is Bearing.RESTATES and old is not new]
+        restated = [
+            (bond, old)
+            for bond, old in found
+            if bond.link.bearing is Bearing.RESTATES and old is not new and not are_apart(bond, old, new)
+        ]
         for bond, old in restated:
             if bond.certainty is Certainty.FIRM and old.window.end > said.at.timestamp() and not old.updated_by:
                 links.followed[bond.link.id] = bond
@@ -176,7 +180,7 @@ class Timeline:
                 if not holds or old in done or old is new or (old in links.kin(new) and old is not first):
                     continue
                 effect = effect_of(bond, old, said, goes_back=old in overtakers)
-                if _slot_knows_better(bond, old, said, cue, relations.get(old)):
+                if are_apart(bond, old, new) or _slot_knows_better(bond, old, said, cue, relations.get(old)):
                     continue
                 done.add(old)
                 if self._act(effect, old, new, said, authority):

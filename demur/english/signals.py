@@ -1,4 +1,4 @@
-"""The words by which recall tells what a question asks for, and what a turn or a claim has to offer."""
+"""The words that tell what a question asks for, and what a turn or a claim has to offer."""
 
 import re
 
@@ -20,6 +20,7 @@ QUESTION_WORDS = frozenset(
 )
 
 # In a turn.
+ABOUT_ONESELF = re.compile(r"(?:i|im|ive|my)\b", re.IGNORECASE)
 TIME_WORDS = re.compile(
     rf"\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:last|next|this) (?:\w+day|week\w*|month|year|night|summer|"
     rf"winter|spring|fall|autumn)|(?:19|20)\d\d|\w{{3,6}}day|{'|'.join(MONTHS[:4] + MONTHS[5:])})\b",

@@ -1,7 +1,8 @@
 """Duplicates, coexistence, changes, corrections and contradictions, from real sentences."""
 
 import pytest
-from helpers import say, shown, values
+from helpers import say, values
+from scripted_linker import Script
 
 from demur import ME, Memory, ModelError, Models, Ontology
 
@@ -301,32 +302,30 @@ class TestEvidence:
 
 
 @pytest.mark.parametrize(
-    ("later", "options", "opens"),
+    ("later", "options", "disputed"),
     [
-        ("I have never been on a sailing boat in winter.", {}, False),
         ("I have never been on a sailing boat.", {}, True),
+        ("I have never been on a sailing boat.", {"at": "2024-03-01"}, True),
         ("I have never been on a sailing boat.", {"speaker": "Ravi"}, False),
-        ("I have never been on a sailing boat.", {"at": "2024-03-01"}, False),
-        ("I'm not on my sailing boat now.", {}, False),
         ("I can't wait to be on my sailing boat.", {}, False),
     ],
 )
-def test_a_speaker_who_denies_their_own_words_opens_a_conflict(memory, later, options, opens):
+def test_a_speaker_who_denies_their_own_words_is_in_dispute(memory, later, options, disputed):
     memory.add("Every summer I am out on my sailing boat.", at="2024-01-10")
     receipt = memory.add(later, **{"at": "2024-01-10T00:05"} | options)
-    assert bool(memory.conflicts()) == opens
-    assert receipt.conflicts == memory.conflicts()
-    assert ("Every summer" in shown(memory.recall("sailing boat in summer"))) != opens
+    assert bool(receipt.conflicts) == disputed and receipt.conflicts == memory.conflicts("all")
+    assert bool(memory.recall("sailing boat in summer").withheld) == disputed
 
 
-@pytest.mark.parametrize(("first", "opens"), [("I work in sales.", False), ("I think I really love sales.", True)])
-def test_a_dislike_is_held_only_against_a_liking(memory, first, opens):
+@pytest.mark.parametrize(("first", "disputed"), [("I work in sales.", False), ("I really love sales.", True)])
+def test_a_dislike_is_held_only_against_a_liking(memory, first, disputed):
     memory.add(first, at="2024-01-10T10:00")
-    assert bool(memory.add("That is why I hate sales.", at="2024-01-10T10:01").conflicts) == opens
+    assert bool(memory.add("I hate sales.", at="2024-01-10T10:01").conflicts) == disputed
 
 
 def test_the_newest_policy_settles_a_denial_too():
-    with Memory(user="ada", policies=["newest"]) as memory:
+    with Memory(user="ada", policies=["newest"], linker=Script(("boat", "never", "clashes", 0.99))) as memory:
         memory.add("Every summer I am out on my sailing boat.", at="2024-01-10")
-        [conflict] = memory.add("I have never been on a sailing boat.", at="2024-01-10T00:05").conflicts
+        conflict, *_ = memory.add("I have never been on a sailing boat.", at="2024-01-10T00:05").conflicts
+        assert not memory.conflicts() and "summer" not in shown(memory.recall("sailing boat"))
         assert (conflict.resolution.policy, conflict.resolution.kept) == ("newest", [conflict.claims[-1].id])

@@ -197,7 +197,7 @@ class TestEdits:
 class TestSuspicions:
     @pytest.fixture
     def memory(self, clock):
-        linker = Script(("vegetarian", "steak", "clashes", 0.6), ("boring", "not boring", "clashes", 0.6))
+        linker = Script(("vegetarian", "steak", "clashes", 0.6), ("two hours", "90 minutes", "clashes", 0.6))
         with Memory(user="ada", clock=clock, linker=linker) as opened:
             yield opened
 
@@ -230,13 +230,13 @@ class TestSuspicions:
     def test_sentences_without_claims_can_be_suspected(self, memory):
         say(
             memory,
-            "2024-01-10T10:00 That film was really boring.",
-            "2024-01-10T10:02 That film was not boring at all.",
+            "2024-01-10T10:00 friday outage: two hours, write it up",
+            "2024-01-10T10:02 friday outage: 90 minutes, tell the client",
         )
         [conflict] = memory.conflicts("suspected")
-        assert memory.claims() == [] and "boring" in shown(memory.recall("How was the film?"))
+        assert memory.claims() == [] and "two hours" in shown(memory.recall("How long was the outage?"))
         memory.confirm(conflict.id)
-        assert "boring" not in shown(memory.recall("How was the film?"))
+        assert "two hours" not in shown(memory.recall("How long was the outage?"))
 
 
 class TestConsolidate:

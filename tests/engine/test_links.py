@@ -144,6 +144,26 @@ class TestFacts:
         say(memory, f"2024-01-10 {OLD}", "2024-02-10 i do fifteen squats daily for the physio", f"2024-03-10 {NEW}")
         assert "15" not in shown(memory.recall(ASK)) and "fifteen" not in shown(memory.recall(ASK))
 
+    def test_other_words_for_a_rejected_side_do_not_bring_it_back(self, linked):
+        rules = [("15", "40", "clashes", FIRM), ("15", "fifteen", "restates", FIRM), ("40", "fifteen", "clashes", FIRM)]
+        memory = tell(linked(linker=Script(*rules)))
+        [conflict] = memory.conflicts()
+        memory.resolve(conflict.id, keep=conflict.claims[1].id)
+        assert not memory.add("i do fifteen squats daily for the physio", at="2024-05-10").conflicts
+        assert "40" in current(memory) and "fifteen" not in shown(memory.recall(ASK))
+
+    @pytest.mark.parametrize(
+        ("first", "second", "opens"),
+        [
+            ("Liz was born in Hull.", "Beth was born in Bath.", False),
+            ("I visited Kyoto in 2017.", "I visited Kyoto in 2022.", False),
+            ("Liz was born in Hull.", "Liz has never been to Hull.", True),
+        ],
+    )
+    def test_two_people_or_two_occasions_do_not_clash_whatever_the_linker_says(self, linked, first, second, opens):
+        memory = linked("clashes", old="", new="")
+        assert bool(say(memory, f"2024-01-10 {first}", f"2024-01-10 {second}").conflicts) == opens
+
     def test_going_back_with_no_sign_of_change_is_a_dispute(self, linked):
         rules = [
             ("15", "40", "replaces", FIRM),
@@ -167,10 +187,10 @@ class TestFacts:
         assert memory.claims() == []
 
     def test_talk_can_end_a_structured_fact(self, linked):
-        memory = linked(old="Norvik", new="Pellam")
+        memory = linked(old="Norvik", new="new job")
         memory.remember("ada", "works_at", "Norvik", at="2024-01-10")
-        memory.add("my new job at Pellam is going well", at="2024-03-10")
-        assert values(memory, "works_at") == [] and values(memory, "works_at", valid_at="2024-02-01") == ["Norvik"]
+        memory.add("first week at my new job done, Pellam seem nice", at="2024-03-10")
+        assert "Norvik" not in values(memory) and values(memory, valid_at="2024-02-01") == ["Norvik"]
 
 
 class TestWhoAndWhen:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from demur.core.keys.ids import make_id
+from demur.core.keys.text import normal
 from demur.core.keys.values import analyse
 from demur.core.records import Bearing, Certainty, Link
 from demur.core.results import Failure
@@ -63,14 +64,18 @@ def judge(linker: Linker, candidates: Sequence[Candidate]) -> list[Judged]:
 
 
 def _by_value(found: Judged) -> Judged:
-    """No model may part equal amounts, nor call one fact the other's repeat unless their values meet."""
-    earlier, later, _ = found.candidate
+    """No model may part equal values, nor call one fact the other's repeat unless their values meet."""
+    earlier, later, pair = found.candidate
     if found.certainty is None:
         return found
+    if pair.same_speaker and normal(pair.earlier.words) == normal(pair.later.words):
+        return found._replace(outcome="restates")
     same = same_quantity(earlier.value, later.value)
     if found.outcome == "restates" and same is None:
         first, second = (set(analyse(said.value or said.excerpt.words).stems) for said in (earlier, later))
         same = first <= second or second <= first
+    elif found.outcome in ("differs", "corrects") and earlier.value and normal(earlier.value) == normal(later.value):
+        same = True
     return found if bool(same) == (found.outcome == "restates") else found._replace(outcome="stands")
 
 

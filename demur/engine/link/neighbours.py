@@ -14,6 +14,7 @@ from demur.core.records import Fact
 from demur.core.statements import Voice
 from demur.engine.link.facts import Said
 from demur.engine.runtime.session import Session
+from demur.english import signals
 from demur.models.linking.inputs import Pair, crowding
 
 NEAREST = 3
@@ -97,12 +98,21 @@ def pair_of(old: Said, new: Said, before: str | None = None) -> Candidate:
     return Candidate(earlier, later, Pair(earlier.excerpt, later.excerpt, same, replies, likeness))
 
 
+def _may_meet(old: Said, new: Said) -> bool:
+    if old.turn.source == new.turn.source or old.turn.voice is new.turn.voice is Voice.FACT:
+        return False
+    # Two people who each speak of themselves are both right.
+    return old.turn.speaker == new.turn.speaker or not all(
+        signals.ABOUT_ONESELF.match(s.excerpt.words) for s in (old, new)
+    )
+
+
 def nearest(new: Said, others: Iterable[Said], before: str | None) -> list[tuple[float, Candidate]]:
     """Return the pairs worth judging for one fact, each with its promise. `before` is the speaker's last turn."""
     is_fragment = len(words(new.turn.text)) <= _FRAGMENT_WORDS
     ranked = {}
     for old in others:
-        if old.turn.source != new.turn.source and (old.turn.voice, new.turn.voice) != (Voice.FACT, Voice.FACT):
+        if _may_meet(old, new):
             found = pair_of(old, new, before)
             bonus = MIN_LIKENESS if found.pair.next_turn and is_fragment else _TURN_BEFORE * (old.turn.source == before)
             ranked[old.fact or old] = (found.pair.likeness + bonus, found)

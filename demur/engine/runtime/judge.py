@@ -11,15 +11,18 @@ from demur.english.wording import sentence
 
 Model = Callable[[str, str], Entailment]
 
-MIN_ENTAILMENT = 0.9
+MIN_REFINING = 0.6  # one way
+MIN_SAME = 0.95  # both ways
 
 
 def by_entailment(
     entailment: Callable[[Sequence[tuple[str, str]]], Sequence[float]], first: str, second: str
 ) -> Entailment:
     """Only entailment is used: the model calls any two different values a contradiction."""
-    entailed = sum(chance >= MIN_ENTAILMENT for chance in entailment([(first, second), (second, first)]))
-    return (Entailment.DISTINCT, Entailment.REFINES, Entailment.SAME)[entailed]
+    weaker, stronger = sorted(entailment([(first, second), (second, first)]))
+    if weaker >= MIN_SAME:
+        return Entailment.SAME
+    return Entailment.REFINES if stronger >= MIN_REFINING else Entailment.DISTINCT
 
 
 def for_the_model(assertion: Assertion, wording: str) -> str:
