@@ -18,7 +18,7 @@ from training.calibration import calibrate, is_candidate
 from training.corpus import Conversation
 from training.judge import chances, train_judge
 from training.loop import load
-from training.mining import Example, examples, mistakes, nearest_misses
+from training.mining import Example, examples, mistakes, nearest_misses, reworded, with_any_speaker
 from training.reader import read, train_reader
 
 READER_EPOCHS = 6
@@ -56,13 +56,16 @@ def main() -> None:
     shutil.copyfile(last, given.into / "reader.safetensors")
 
     pool, pairs = _mined(reader, taught), [Example(*pair) for pair in corpus.pairs()][: given.limit]
+    pairs = with_any_speaker([*pairs, *(found for each in taught for found in reworded(each))], random.Random(0))
     first = [*pairs, *nearest_misses(pool, random.Random(0))]
     last = _stage(judge, given.work / "judge-0.safetensors", lambda to: train_judge(judge, first, 7e-4, to))
     candidates = [example for example in pool if is_candidate(example) or example.labels != ("stands",)]
     for number in range(1, ROUNDS + 1):
 
         def again(result: Path, seed: int = number) -> None:
-            train_judge(judge, mistakes(candidates, chances(judge, candidates), random.Random(seed)), 4e-4, result)
+            chance = random.Random(seed)
+            hard = mistakes(candidates, chances(judge, candidates), chance)
+            train_judge(judge, [*hard, *chance.sample(pairs, len(pairs) // 2)], 5e-4, result)
 
         last = _stage(judge, given.work / f"judge-{number}.safetensors", again)
     shutil.copyfile(last, given.into / "judge.safetensors")

@@ -2,11 +2,13 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
 from demur.core.keys.text import Span, overlap
+from demur.english import signals
 from demur.models.linking.inputs import OUTCOMES, Excerpt, Pair, Stretch, crowding
 from training.corpus import Conversation, Labels, Marked, Turn
 
@@ -54,7 +56,9 @@ def examples(conversation: Conversation, read: Sequence[list[Stretch]], depth: i
             )
             if labels and (linked or rank < depth or was == before):
                 excerpts = Excerpt(turns[was].text, stretch.span), Excerpt(turn.text, later.span)
-                pair = Pair(*excerpts, turns[was].speaker == turn.speaker, was == before, float(likeness[place]), crowd)
+                pair = Pair(
+                    *excerpts, turns[was].speaker == turn.speaker, was == before, float(likeness[place]), crowding=crowd
+                )
                 yield Example(pair, labels, rank, conversation.name, tuple(held))
 
 
@@ -70,3 +74,37 @@ def mistakes(pool: Sequence[Example], chances: np.ndarray, chance: random.Random
     """Draw each pair the more often, the more the judge is wrong about it. A few easy ones keep what it knows."""
     wrong = [1 - sum(row[OUTCOMES.index(label)] for label in e.labels) for e, row in zip(pool, chances, strict=True)]
     return [example for example, error in zip(pool, wrong, strict=True) if chance.random() < 0.2 + 3 * error]
+
+
+def reworded(conversation: Conversation) -> Iterator[Example]:
+    """Yield each changed fact against itself with the new value, as the conversations seldom keep the words."""
+    valued = [(turn, fact) for turn in conversation.turns for fact in turn.facts if len(fact.values) == 1]
+    for (old, earlier), (new, later) in combinations(valued, 2):
+        was, now = old.text[slice(*earlier.values[0])], new.text[slice(*later.values[0])]
+        are_alike = all(any(map(str.isdigit, v)) for v in (was, now)) or (was.istitle() and now.istitle())
+        if are_alike and was != now and old is not new and not any(earlier.keys.values()):
+            labels = conversation.labels(earlier, later)
+            if labels in (("replaces",), ("differs",), ("clashes",)):
+                words = (
+                    old.text[earlier.span[0] : earlier.values[0][0]]
+                    + now
+                    + old.text[earlier.values[0][1] : earlier.span[1]]
+                )
+                pair = Pair(Excerpt(old.text, earlier.span), Excerpt(words, (0, len(words))))
+                yield Example(pair, ("clashes",) if labels == ("clashes",) else ("differs",))
+
+
+def with_any_speaker(found: Sequence[Example], chance: random.Random) -> list[Example]:
+    """Who says a fact matters only if it is about themselves, so a third of the others are given to another speaker."""
+
+    def is_impersonal(pair: Pair) -> bool:
+        return not (
+            pair.next_turn or any(signals.FIRST_PERSON.search(side.text) for side in (pair.earlier, pair.later))
+        )
+
+    return [
+        replace(example, pair=replace(example.pair, same_speaker=chance.random() > 1 / 3))
+        if is_impersonal(example.pair) and example.labels != ("corrects",)
+        else example
+        for example in found
+    ]

@@ -25,7 +25,7 @@ from demur.core.records import (
     Review,
     Revision,
 )
-from demur.core.remarks import REMARK
+from demur.core.remarks import Remark
 from demur.core.statements import KEY_SEPARATOR, Term
 
 
@@ -112,12 +112,8 @@ class Beliefs:
         fact = self.ledger(assertion.scope).facts.get(assertion.id)
         return fact if fact is not None and fact.seq <= self.cap(fact.scope) else None
 
-    def _is_remark(self, assertion: Assertion) -> bool:
-        """Format 1 recorded remarks as assertions of their own. Those lie in ordinary slots."""
-        return assertion.predicate == REMARK and assertion.id not in self.ledger(assertion.scope).assertions
-
     def slot_of(self, assertion: Assertion) -> Slot:
-        if self._is_remark(assertion):
+        if isinstance(assertion, Remark):
             # A remark meets others through links alone. It shares its slot only with itself, as edits repeat it.
             return f"{KEY_SEPARATOR}{assertion.scope}", assertion.source, assertion.object.name
         subject = self.identity.resolve(assertion.subject, assertion.at)
@@ -243,7 +239,7 @@ class Beliefs:
                 linked = {said.id for bond in folded.followed.values() for said in (*bond.earlier, *bond.later)}
                 for belief in folded.beliefs:
                     # A remark whose links came to nothing is no claim.
-                    is_idle = self._is_remark(belief.lead) and linked.isdisjoint(belief.side)
+                    is_idle = isinstance(belief.lead, Remark) and linked.isdisjoint(belief.side)
                     if (
                         not is_idle
                         or belief.updated_by

@@ -82,7 +82,7 @@ class Ledger:
         self._facts: dict[tuple[str, int], list[Fact]] = {}
         self._remarks: dict[str, Assertion] = {}
         self._retired: dict[tuple[str, int], int] = {}
-        self._extracted: dict[tuple[str, int], int] = {}
+        self._extracted: dict[tuple[str, int], Extraction] = {}
         for record in records:
             self.append(record)
 
@@ -97,7 +97,7 @@ class Ledger:
             case Decision():
                 self._add_decision(record)
             case Extraction():
-                self._extracted[record.source, record.revision] = record.seq
+                self._extracted[record.source, record.revision] = record
                 self.pending.pop((record.source, record.revision), None)
             case Fact():
                 self.facts.update(dict.fromkeys((record.id, *record.claims), record))
@@ -200,9 +200,11 @@ class Ledger:
         if found := self.assertions.get(assertion_id) or self._remarks.get(assertion_id):
             return found
         fact = self.facts.get(assertion_id)
-        if fact is None or fact.side != (assertion_id,) or fact.claims:
+        if fact is None or fact.claims:
             return None
-        return self._remarks.setdefault(assertion_id, remark(fact, self.revision_of(fact)))
+        revision = self.revision_of(fact)
+        read = self._extracted.get((fact.source, fact.revision), revision)
+        return self._remarks.setdefault(assertion_id, remark(fact, revision, read))
 
     def remarks_in(self, revision: Revision, cap: float = math.inf) -> list[Assertion]:
         return [found for fact in self.facts_in(revision, cap) if (found := self.assertion(fact.id))]
@@ -217,7 +219,7 @@ class Ledger:
 
     def is_extracted(self, revision: Revision, cap: float = math.inf) -> bool:
         done = self._extracted.get((revision.source, revision.number))
-        return not revision.pending or (done is not None and done <= cap)
+        return not revision.pending or (done is not None and done.seq <= cap)
 
     def retired_by(self, revision: Revision) -> Iterator[Assertion]:
         """Yield the assertions whose evidence this revision took away."""

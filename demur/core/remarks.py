@@ -1,15 +1,29 @@
 """Remarks: a fact that gave no claim takes part in the fold as a quotation of itself."""
 
-from demur.core.records import Assertion, Fact, Revision
+from datetime import datetime
+
+from pydantic.dataclasses import dataclass
+
+from demur.core.records import Assertion, Extraction, Fact, Revision
 from demur.core.statements import Aspect, Term, TermKind
 
 REMARK = "said"
 REMARK_CONFIDENCE = 0.3  # below the gate's bar: a remark is a side to point at, not a fact to recall
 
 
-def remark(fact: Fact, revision: Revision) -> Assertion:
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Remark(Assertion):
+    read: tuple[datetime, int]  # when its turn was read, and at which seq; the fact may be recorded much later
+
+    @property
+    def saying(self) -> tuple[datetime, datetime, str, int]:
+        return self.at, self.read[0], self.scope, self.read[1]
+
+
+def remark(fact: Fact, revision: Revision, read: Revision | Extraction) -> Remark:
     words = revision.text[fact.span[0] : fact.span[1]]
-    return Assertion(
+    return Remark(
+        read=(read.recorded_at, read.seq),
         subject=Term(revision.speaker, TermKind.SPEAKER, type="person"),
         predicate=REMARK,
         object=Term(words, TermKind.LITERAL),

@@ -20,6 +20,18 @@ QUESTION_WORDS = frozenset(
 )
 
 # In a turn.
+FICTION = re.compile(
+    r"^\W*(?:\w+,? )??(?:imagine|suppose|supposing|assume|assuming|pretend|hypothetically|let'?s (?:say|"
+    r"assume|imagine|suppose)|"
+    r"say (?:that )?(?:i|you|we)\b|what if|act as|for example|for instance|once upon|"
+    r"in (?:my|the|this|our) (?:story|novel|dream|game|script|fantasy|campaign|scenario))\b"
+    r"|\b(?:i (?:dreamt|dreamed)|had a dream)\b",
+    re.IGNORECASE,
+)
+TEXT_TO_WORK_ON = re.compile(
+    r"\b(?:translate|rewrite|rephrase|proofread|paraphrase)\b[^:.!?\n]{0,60}:(?=\s)", re.IGNORECASE
+)
+DENIAL = re.compile(r"\b(?:no|not|never|none|nobody|cannot)\b|n['’]t\b|\b(?:do|ca|did|have|has|is)nt\b", re.IGNORECASE)
 ABOUT_ONESELF = re.compile(r"(?:i|im|ive|my)\b", re.IGNORECASE)
 TIME_WORDS = re.compile(
     rf"\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:last|next|this) (?:\w+day|week\w*|month|year|night|summer|"

@@ -107,8 +107,9 @@ class Admission:
         about = max((weights.FACT * self._aboutness(piece) for piece in kept), default=0.0)
         similarity = max(about, float(self._probe.similarity(self._embed(text))))
         coverage = self._probe.coverage(set(terms(text)))
-        found.adjust("vector", similarity - passage.similarity)
-        found.adjust("keyword", weights.KEYWORD * (min(coverage, passage.coverage) - passage.coverage))
+        if found.verdict.refusals:  # what is only outdated is shown too, so the rest keeps its place beside it
+            found.adjust("vector", similarity - passage.similarity)
+            found.adjust("keyword", weights.KEYWORD * (min(coverage, passage.coverage) - passage.coverage))
         return similarity >= weights.MIN_SIMILARITY or coverage >= weights.MIN_COVERAGE
 
     def _sequels(self, pieces: Sequence[Piece], found: Found) -> list[Sequel]:

@@ -1,7 +1,7 @@
 """Duplicates, coexistence, changes, corrections and contradictions, from real sentences."""
 
 import pytest
-from helpers import say, values
+from helpers import say, shown, values
 from scripted_linker import Script
 
 from demur import ME, Memory, ModelError, Models, Ontology

@@ -157,12 +157,19 @@ class TestFacts:
         [
             ("Liz was born in Hull.", "Beth was born in Bath.", False),
             ("I visited Kyoto in 2017.", "I visited Kyoto in 2022.", False),
+            ("I set up the proxy. The port is 3128.", "I set up the router. The port is 8080.", False),
             ("Liz was born in Hull.", "Liz has never been to Hull.", True),
         ],
     )
     def test_two_people_or_two_occasions_do_not_clash_whatever_the_linker_says(self, linked, first, second, opens):
-        memory = linked("clashes", old="", new="")
+        memory = linked("clashes", old=first[-5:-1], new=second[-5:-1])
         assert bool(say(memory, f"2024-01-10 {first}", f"2024-01-10 {second}").conflicts) == opens
+
+    @pytest.mark.parametrize(("second", "ends"), [("work address", False), ("postal home address", True)])
+    def test_two_attributes_of_a_kind_do_not_replace_each_other(self, linked, second, ends):
+        memory = linked("differs", old="Alder", new="Kiln")
+        say(memory, "2024-01-10 My home address is 4 Alder Row.", f"2024-03-10 My {second} is 3 Kiln Lane.")
+        assert ("4 Alder Row" not in values(memory)) == ends
 
     def test_going_back_with_no_sign_of_change_is_a_dispute(self, linked):
         rules = [
@@ -187,9 +194,9 @@ class TestFacts:
         assert memory.claims() == []
 
     def test_talk_can_end_a_structured_fact(self, linked):
-        memory = linked(old="Norvik", new="new job")
+        memory = linked(old="Norvik", new="laid off")
         memory.remember("ada", "works_at", "Norvik", at="2024-01-10")
-        memory.add("first week at my new job done, Pellam seem nice", at="2024-03-10")
+        memory.add("got laid off from my job yesterday", at="2024-03-10")
         assert "Norvik" not in values(memory) and values(memory, valid_at="2024-02-01") == ["Norvik"]
 
 
@@ -215,6 +222,14 @@ class TestWhoAndWhen:
     def test_the_order_of_arrival_does_not_matter(self, linked):
         memory = linked()
         say(memory, f"2024-03-10 {NEW}", f"2024-01-10 {OLD}")
+        assert "15" not in shown(memory.recall(ASK)) and "40" in current(memory)
+
+    @pytest.mark.parametrize("wait", [True, False])
+    @pytest.mark.parametrize("turns", [(OLD, "My squat count is 40."), ("My squat count is 15.", NEW)])
+    def test_turns_of_one_instant_count_in_the_order_given(self, linked, turns, wait):
+        memory = linked()
+        memory.add(list(turns), at="2024-01-10", wait=wait)
+        memory.flush()
         assert "15" not in shown(memory.recall(ASK)) and "40" in current(memory)
 
     @pytest.mark.parametrize(("origin", "ends"), [("user", True), ("agent", False), ("untrusted", False)])
@@ -339,7 +354,7 @@ class TestFailure:
 
     def test_turns_stored_without_the_reader_are_linked_by_consolidate(self, linked, tmp_path):
         class Absent(type(Models().reader)):
-            def split(self, texts):
+            def split(self, texts, known):
                 raise ModelError("no network")
 
         without = linked(path=tmp_path, models=Models(reader=Absent()))

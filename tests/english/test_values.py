@@ -181,3 +181,16 @@ def test_a_proposed_we():
     for scope, subject in (("workspace", "team"), ("user", "ada")):
         with Memory(user="ada", workspace="team", extractor=extractor) as memory:
             assert memory.add("We use Trello.", scope=scope).claims[0].subject == subject
+
+
+@pytest.mark.parametrize(("fix", "number"), [("sorry, 4417", "020 7946 4417"), ("oops 7964", "020 7964 4471")])
+def test_a_correction_mends_one_group_of_a_long_number(memory, fix, number):
+    memory.add(["my landline is 020 7946 4471", fix])
+    assert [claim.object for claim in memory.claims()] == [number]
+
+
+@pytest.mark.parametrize(
+    ("aside", "stated"), [("if that helps", True), ("in case it's relevant", True), ("if it rains", False)]
+)
+def test_an_aside_about_relevance_is_no_condition(memory, aside, stated):
+    assert bool(memory.add(f"I'm allergic to mould {aside}").claims) == stated

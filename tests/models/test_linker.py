@@ -6,6 +6,7 @@ import sys
 
 import pytest
 from helpers import assistant, say, shown, user
+from scripted_linker import Script
 
 from demur import Memory, Models
 from demur.models.linking.running import ADAPTERS
@@ -92,6 +93,26 @@ def test_a_denial_of_something_mentioned_in_passing_is_a_dispute(memory):
     memory.add("How do I follow up with the editor I met at the Leipzig book fair last week?", at="2025-01-10")
     memory.add("I've never been to the Leipzig book fair, so what should I expect?", at="2025-04-10")
     assert memory.recall("Have I been to the Leipzig book fair?").withheld
+
+
+@pytest.mark.parametrize(
+    ("turn", "linked"),
+    [
+        ("I work at Pellam these days", True),
+        ("put this in French, or rather translate it into Dutch: I work at Pellam these days", False),
+        ("suppose I work at Pellam these days", False),
+    ],
+)
+def test_what_is_not_the_speakers_own_word_is_no_fact(turn, linked):
+    linker = Script()
+    with Memory(user="ada", linker=linker) as memory:
+        say(memory, "2025-01-10 I work at Norvik", f"2025-04-10 {turn}")
+    assert bool(linker.asked) == linked
+
+
+def test_what_the_extractor_found_is_a_fact_even_if_the_reader_saw_none():
+    text, reader = "why do cats knead blankets", Models().reader
+    assert [[fact.span for fact in found] for found in reader.split([text, text], [[], [(7, 26)]])] == [[], [(7, 26)]]
 
 
 def test_a_turn_is_split_into_what_it_states():

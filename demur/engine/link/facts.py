@@ -6,12 +6,15 @@ from datetime import datetime
 from functools import partial
 from typing import Protocol
 
+import numpy as np
+
 from demur.core.change import Vectors
-from demur.core.keys.text import overlap, place_of, terms
+from demur.core.keys.text import Span, overlap, place_of, sentences, terms
 from demur.core.ledger import Ledger
 from demur.core.records import Assertion, Fact
-from demur.core.statements import Aspect, Origin, Voice
+from demur.core.statements import Aspect, Origin, Statement, Voice
 from demur.engine.runtime.retry import once_per_call
+from demur.english import signals
 from demur.models.linking.inputs import Excerpt, Stretch
 from demur.models.linking.reader import Reader
 from demur.recall.gate import MIN_CONFIDENCE
@@ -62,17 +65,31 @@ def is_linkable(turn: Turn) -> bool:
     return turn.origin is not Origin.UNTRUSTED and turn.voice is not Voice.ASSISTANT and bool(turn.text.strip())
 
 
-def split(reader: Reader, turns: Sequence[Turn]) -> list[list[Said]]:
-    """Return the facts of each turn. A structured fact is one already."""
-    texts = tuple("" if turn.voice is Voice.FACT else turn.text for turn in turns)
-    found = once_per_call(("split", texts), partial(reader.split, texts))
+def split(reader: Reader, turns: Sequence[Turn], statements: Sequence[Sequence[Statement]]) -> list[list[Said]]:
+    """Return the facts of each turn, given what the extractor found in it. A structured fact is one already."""
+    texts = tuple(turn.text for turn in turns)
+    known = tuple(tuple(said.span for said in found if _is_asserted(said)) for found in statements)
     facts = []
-    for turn, stretches in zip(turns, found, strict=True):
-        if turn.voice is Voice.FACT:
-            whole = reader.vectors(turn.text, [(0, len(turn.text))])
-            stretches = [Stretch(span, None, vector) for span, vector in whole.items()]
-        facts.append([Said(turn, stretch) for stretch in stretches])
+    for turn, stretches in zip(turns, once_per_call((texts, known), partial(reader.split, texts, known)), strict=True):
+        if turn.voice is Voice.FACT and stretches:
+            vector = np.sum([stretch.vector for stretch in stretches], axis=0)
+            stretches = [Stretch((0, len(turn.text)), None, vector / np.linalg.norm(vector))]
+        disowned = _disowned(turn.text) if stretches and turn.voice is not Voice.FACT else []
+        facts.append(
+            [Said(turn, s) for s in stretches if not any(start <= s.span[1] - 1 < end for start, end in disowned)]
+        )
     return facts
+
+
+def _is_asserted(said: Statement) -> bool:
+    return said.is_claim and said.aspect is not Aspect.PAST and said.confidence >= MIN_CONFIDENCE
+
+
+def _disowned(text: str) -> list[Span]:
+    """Return the stretches that are not the speaker's own word: a supposition, or text handed over to be worked on."""
+    handed = signals.TEXT_TO_WORK_ON.search(text)
+    supposed = [span for span in sentences(text) if signals.FICTION.search(text[slice(*span)])]
+    return [*supposed, *([(handed.end(), len(text))] if handed else [])]
 
 
 def turn_before(turn: Turn, find: Callable[[str], Turn | None]) -> str | None:
@@ -105,5 +122,4 @@ def claims_of(said: Said, assertions: Sequence[Assertion]) -> tuple[str, ...]:
         gives_value = not value or not value.isdisjoint(terms(claim.text))
         return said.turn.voice is Voice.FACT or (gives_value and lies_in_it(claim))
 
-    asserted = (a for a in assertions if a.is_claim and a.aspect is not Aspect.PAST and a.confidence >= MIN_CONFIDENCE)
-    return tuple(claim.id for claim in asserted if says_it(claim))
+    return tuple(claim.id for claim in assertions if _is_asserted(claim) and says_it(claim))

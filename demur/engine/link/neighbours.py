@@ -95,7 +95,8 @@ def pair_of(old: Said, new: Said, before: str | None = None) -> Candidate:
     replies = old.turn.source == before and 0 <= (new.turn.at - old.turn.at).total_seconds() <= _REPLY_SECONDS
     likeness = float(old.stretch.vector @ new.stretch.vector)
     same = old.turn.speaker == new.turn.speaker
-    return Candidate(earlier, later, Pair(earlier.excerpt, later.excerpt, same, replies, likeness))
+    denial = any(signals.DENIAL.search(said.excerpt.words) for said in (old, new))
+    return Candidate(earlier, later, Pair(earlier.excerpt, later.excerpt, same, replies, likeness, denial))
 
 
 def _may_meet(old: Said, new: Said) -> bool:

@@ -11,6 +11,7 @@ from demur.core.keys.ids import make_id
 from demur.core.records import Fact, Linking, Revision
 from demur.core.results import Failure
 from demur.core.scopes import is_private
+from demur.core.statements import Statement
 from demur.engine.link import neighbours
 from demur.engine.link.facts import Said, Turn, claims_of, is_linkable, split, turn_before
 from demur.engine.link.judging import Judged, failures, judge, record_links
@@ -57,14 +58,25 @@ def wider_scopes(session: Session, scope: str) -> list[str]:
     return [other for other in wider if session.vault.has(other)]
 
 
-def link_turns(session: Session, scope: str, turns: Sequence[Turn | None]) -> Linked:
-    """Split turns into facts, and judge each against its neighbours. The caller holds the scope's turn."""
+def link_turns(
+    session: Session, scope: str, turns: Sequence[Turn | None], statements: Sequence[Sequence[Statement]]
+) -> Linked:
+    """Split turns into facts, and judge each against its neighbours. The caller holds the scope's turn.
+
+    A turn is None if it is not to be linked yet. `statements` are what the extractor found in each.
+    """
     models = session.settings.models
     chosen = {place: turn for place, turn in enumerate(turns) if turn is not None and is_linkable(turn)}
     if models.linker is None or not chosen:
         return Linked()
     try:
-        facts = dict(zip(chosen, split(models.reader, list(chosen.values())), strict=True))
+        facts = dict(
+            zip(
+                chosen,
+                split(models.reader, list(chosen.values()), [statements[place] for place in chosen]),
+                strict=True,
+            )
+        )
     except ModelError as error:
         logging.getLogger("demur").warning("%d turns are stored without links, until consolidate().", len(chosen))
         return Linked(failed=[Failure(source_id=turn.source, error=str(error)) for turn in chosen.values()])

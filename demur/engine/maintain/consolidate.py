@@ -73,6 +73,7 @@ def _examine(session: Session, scope: str, batch: Sequence[tuple[int, Revision]]
             floor, ledger = session.embedder.baseline, outlook.ledger(scope)
             revisions = [r for _, was in batch for r in ledger.remembered(was.source) if r.seq == was.seq]
             unlinked = [revision for revision in revisions if _lacks_links(ledger, revision)]
+            statements = [ledger.said_in(revision) for revision in unlinked]
             said = (a for revision in revisions for a in ledger.said_in(revision) if a.seq > ledger.consolidated)
             twins = [pair for assertion in said if (pair := _likely_twin(assertion, index, outlook, floor))]
         texts = [
@@ -81,7 +82,7 @@ def _examine(session: Session, scope: str, batch: Sequence[tuple[int, Revision]]
         entailment = session.settings.models.entailment
         both_ways = zip(twins, entailment(texts), entailment([pair[::-1] for pair in texts]), strict=True)
         same = [pair for pair, there, back in both_ways if min(there, back) >= MIN_ENTAILMENT]
-        linked = link_turns(session, scope, unlinked)
+        linked = link_turns(session, scope, unlinked, statements)
         with writing(session, scope, "consolidate") as write:
             for old, new in same:
                 write.add(Equivalence, sides=(old.side, new.side), by=JUDGE_BASE.repository)

@@ -38,7 +38,7 @@ def extract_pending(session: Session, scope: str, sources: Sequence[str] | None 
                 screen(session, ledger, [draft for _, draft in read])
             for revision, draft in read:
                 embed_drafts(session.embedder, [draft], passages=draft.text != revision.text)
-            linked = link_turns(session, scope, [draft for _, draft in read])
+            linked = link_turns(session, scope, [d for _, d in read], [d.reading.statements for _, d in read])
             with writing(session, scope, "extract") as write:
                 linked.record(write, _record(write, read))
         done = Receipt(sources=write.targets, failed=linked.failed)

@@ -152,7 +152,8 @@ def store(session: Session, scope: str, drafts: Sequence[Draft], action: str, *,
         return Receipt()
     admitted = prepare(session, scope, drafts, wait=wait)
     embed_drafts(session.embedder, admitted)
-    linked = link_turns(session, scope, [None if draft.extract else draft for draft in admitted])
+    ready = [None if draft.extract else draft for draft in admitted]
+    linked = link_turns(session, scope, ready, [draft.reading.statements for draft in admitted])
     with writing(session, scope, action) as write:
         linked.record(write, [append(write, draft) for draft in admitted])
         note_refusals(write, drafts)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 from demur.core.keys.text import mentions, sentences, words
 from demur.core.keys.values import analyse
@@ -142,7 +143,7 @@ def short_correction(segment: Segment, earlier: Sequence[Sequence[Statement]]) -
         if match["old"]:
             fitting = [s for s in claims if mentions(s.object.name, match["old"])]
         else:
-            fitting = [s for s in claims if _shape(s.object.name) == _shape(new)]
+            fitting = [s for s in claims if _shape(s.object.name) in (_shape(new), new.isdigit() and "number")]
             fitting = fitting or [
                 s
                 for s in claims
@@ -166,7 +167,13 @@ def _shape(value: str) -> str:
 def _replace_value(old: Statement, shown: str, segment: Segment) -> list[Statement]:
     name = re.sub(r"^(?:an?|the) ", "", shown)
     counted = analyse(old.object.name).amount and len(name.split()) == 1 and _shape(name) == "number"
-    if counted:  # "two dogs" ... "I meant three"
+    groups = old.object.name.split()
+    if len(groups) > 1 and name.isdigit() and all(group.strip("+()").isdigit() for group in groups):
+        # One group of a long number is mended: the one most like it.
+        place = max(range(len(groups)), key=lambda n: SequenceMatcher(None, groups[n], name).ratio())
+        is_whole = len(name) >= len("".join(groups)) - 1
+        name = shown = name if is_whole else " ".join([*groups[:place], name, *groups[place + 1 :]])
+    elif counted:  # "two dogs" ... "I meant three"
         name = shown = f"{name} {old.object.name.split(' ', 1)[1]}"
     kind = TermKind.DESCRIPTION if name != shown else old.object.kind
     value = Term(name, kind, old.object.qualifier, old.object.type)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from demur.core.keys.lexicon import STOP_WORDS
 from demur.core.keys.text import Span, sentences, stem, words
 from demur.core.statements import Cue
+from demur.english import signals
 from demur.extraction.local.ellipsis import plain_form, with_apostrophes, with_attribute_repeated, with_mine_named
 from demur.extraction.local.english import (
     FACTIVES,
@@ -47,13 +48,6 @@ _PLAY_OVER = _any(
     r"\b(?:out of character|in real life|irl|for real|seriously|back to reality|(?:stop|end|done)"
     r"\b.{0,16}\b(?:role|pretend|game|play))"
 )
-_FICTION = _any(
-    r"^\W*(?:\w+,? )??(?:imagine|suppose|supposing|assume|assuming|pretend|hypothetically|let'?s (?:say|"
-    r"assume|imagine|suppose)|"
-    r"say (?:that )?(?:i|you|we)\b|what if|act as|for example|for instance|once upon|"
-    r"in (?:my|the|this|our) (?:story|novel|dream|game|script|fantasy|campaign|scenario))\b"
-    r"|\b(?:i (?:dreamt|dreamed)|had a dream)\b"
-)
 _HANDED_TEXT = _any(
     r"\b(?:translate|rewrite|rephrase|proofread|paraphrase|summari[sz]e|correct this|fix this|check this|write|draft|"
     r"example|sample|sentence|template|quote|said|says|wrote|writes|reads|asked|told \w+|email|message|text)"
@@ -86,7 +80,9 @@ _FILLER = _any(
     r"|[-*•#]+ |\d{1,4}[.)] )"
 )
 _TAIL = _any(
-    r"(?:[\s,]+(?:lol|lmao|haha\w*|hehe|tho|though|btw|tbh|fyi|you know|ok|okay|thanks|please|sorry|[:;]-?[()dp]))+$"
+    r"(?:[\s,]+(?:lol|lmao|haha\w*|hehe|tho|though|btw|tbh|fyi|you know|ok|okay|thanks|please|sorry|[:;]-?[()dp]|"
+    r"(?:if|in case) (?:that|it|this)(?: (?:matters|helps|makes an?y? difference)|"
+    r"(?:'s| is) (?:relevant|useful|important))))+$"
 )
 _EMOJI = re.compile("[\U0001f000-\U0001faff\u2600-\u27bf\ufe0f]|\\*\\*|__")
 _SPLIT_CONTRACTION = _any(r"\b(?:(\w+n) (t)|(i|you|we|they|he|she|it|that) (m|ve|ll|d|re|s))\b(?!['.-])")
@@ -177,7 +173,7 @@ def segments(text: str) -> list[Segment]:
     sentence = ""
     for span in sentences(spoken):
         sentence = with_mine_named(_tidy(spoken[span[0] : span[1]]), before=sentence)
-        if _FICTION.search(sentence) or is_role_play(sentence, already=False):
+        if signals.FICTION.search(sentence) or is_role_play(sentence, already=False):
             break
         if joke := _JOKE.search(sentence):
             if not joke.start() and found:
@@ -247,7 +243,7 @@ def _clauses(sentence: str) -> Iterator[tuple[str, Cue]]:
     for index, part in enumerate(parts):
         part, cue = strip_lead(part)
         yield "", cue
-        if _CONDITION.search(part) or _SPEAKER_LABEL.match(part):
+        if _CONDITION.search(_TAIL.sub("", part)) or _SPEAKER_LABEL.match(part):
             continue
         asking = asks and index == len(parts) - 1
         stated = _QUESTION_BREAK.split(part, 1) if asking else [part]

@@ -66,6 +66,7 @@ class Pair:
     same_speaker: bool = True
     next_turn: bool = False  # the later is in the speaker's very next turn
     likeness: float = 0.0  # the cosine of their vectors
+    denial: bool = False  # one of them says that something is not so
     crowding: float = 0.0  # how much the new fact is like many others too
 
 
@@ -164,7 +165,8 @@ def decode(text: str, offsets: Sequence[Span], logits: Vectors, states: Vectors)
     """Return the facts that the likeliest sequence of tags marks."""
     words = list(_words(text, offsets, logits))
     found = []
-    for run in _best_runs([scores for _, scores in words]):
+    breaks = [False, *(text[slice(*span)] in (",", ";", ".", "?", "!") for span, _ in words)]
+    for run in _best_runs([scores for _, scores in words], breaks):
         spans = [words[place][0] for place in run if any(map(str.isalnum, text[slice(*words[place][0])]))]
         valued = [words[place][0] for place in run if words[place][1][TAGS.index("value")] > 0]
         if spans:
@@ -174,18 +176,19 @@ def decode(text: str, offsets: Sequence[Span], logits: Vectors, states: Vectors)
     return found
 
 
-_LEANING = 1.25  # towards finding a fact: one that is missed can never be linked, and a stray one seldom is
-_PRICE = 1.5  # of each fact, so that a stray word is none, and a doubtful one splits none
+_LEANING = 2.25  # towards finding a fact: one that is missed can never be linked, and a stray one seldom is
+_PRICE = 1.5  # of each fact, so that a stray word is none
+_AT_A_BREAK = 3.0  # towards a new fact after a comma: what befalls a fact befalls all that is taken for part of it
 
 
-def _best_runs(scores: Sequence[Vectors]) -> list[list[int]]:
+def _best_runs(scores: Sequence[Vectors], breaks: Sequence[bool]) -> list[list[int]]:
     """Viterbi over two states, outside a fact and inside one. A fact can only be entered by beginning it."""
     outside: tuple[float, tuple[tuple[int, int], ...]] = (0.0, ())
     inside: tuple[float, tuple[tuple[int, int], ...]] = (-np.inf, ())
     for place, (within, begins, _) in enumerate(scores):
         best, gain = max(outside, inside), float(within) + _LEANING
         begun = (best[0] + gain - _PRICE - float(np.logaddexp(0, -begins)), (*best[1], (place, place + 1)))
-        going_on = inside[0] + gain - float(np.logaddexp(0, begins))
+        going_on = inside[0] + gain - float(np.logaddexp(0, begins)) - _AT_A_BREAK * breaks[place]
         inside = begun if begun[0] >= going_on else (going_on, (*inside[1][:-1], (inside[1][-1][0], place + 1)))
         outside = best
     return [list(range(*run)) for run in max(outside, inside)[1]]

@@ -12,6 +12,12 @@ from demur.models.linking import running
 from demur.models.linking.inputs import JUDGE_BASE, OUTCOMES, Excerpt, Pair, encode_pair, tokenizer
 from demur.models.loading import once
 
+# The training conversations are short. In a long one, a fact with many look-alikes is linked wrongly more often than
+# they show, and too often for any such link to be firm. Outright denials are spared, as they stay reliable.
+_WARINESS = 4.0
+_CROWDED = 0.1
+_AMONG_MANY = 0.85
+
 
 @runtime_checkable
 class Linker(Protocol):
@@ -27,7 +33,7 @@ class Linker(Protocol):
         A pair has `earlier` and `later`, each with the fact's `words` and its whole turn's `text`; and
         `same_speaker`. The answer is one of "stands" (both are true), "restates", "replaces" (the words show a
         change), "differs" (another value, with no sign of change), "corrects" and "clashes". A link is firm from
-        a chance of 0.9 and likely from 0.4. If this raises, the pairs are recorded as unjudged and tried again.
+        a chance of 0.9 and likely from 0.25. If this raises, the pairs are recorded as unjudged and tried again.
         """
 
 
@@ -69,7 +75,11 @@ class LocalLinker:
         encoded = list(map(encode_pair, pairs))
         found = running.chances("judge", [tokens for tokens, _ in encoded], marks=[marks for _, marks in encoded])
         outcomes, odds = zip(*(evidence(chances.tolist()) for chances in found), strict=True)
-        return list(zip(outcomes, (1 / (1 + np.exp(-features(pairs, odds) @ _calibration()))).tolist(), strict=True))
+        crowded = np.array([0.0 if pair.denial else pair.crowding for pair in pairs])
+        scores = 1 / (1 + np.exp(_WARINESS * crowded - features(pairs, odds) @ _calibration()))
+        return list(
+            zip(outcomes, np.minimum(scores, np.where(crowded > _CROWDED, _AMONG_MANY, 1)).tolist(), strict=True)
+        )
 
 
 def entailment(pairs: Sequence[tuple[str, str]]) -> list[float]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from demur.core.change import Vectors
-from demur.core.keys.text import Span, blanked, chunks
+from demur.core.keys.text import Span, blanked, chunks, overlap
 from demur.models.linking import running
 from demur.models.linking.inputs import READER_BASE, Stretch, decode, pooled, tokenizer
 
@@ -33,15 +33,23 @@ class Reader:
     def name(self) -> str:
         return running.edition("reader")
 
-    def split(self, texts: Sequence[str]) -> list[list[Stretch]]:
-        """Return each text's facts in order. Stretches that state nothing are left out."""
+    def split(self, texts: Sequence[str], known: Sequence[Sequence[Span]] = ()) -> list[list[Stretch]]:
+        """Return each text's facts in order. Stretches that state nothing are left out.
+
+        `known` has, for each text, spans that do state something. Each is a fact if no other is found in it.
+        """
         found: list[list[Stretch]] = [[] for _ in texts]
+        missed: list[dict[Span, Stretch]] = [{} for _ in texts]
         for place, offsets, logits, states in _read(texts):
-            found[place] += (
-                fact
-                for fact in decode(texts[place], offsets, logits, states)
-                if "```" not in texts[place][slice(*fact.span)]
-            )
+            text = texts[place]
+            found[place] += (f for f in decode(text, offsets, logits, states) if "```" not in text[slice(*f.span)])
+            for span in known[place] if known else ():
+                if (vector := pooled(offsets, states, span)).any():
+                    missed[place].setdefault(span, Stretch(span, None, vector))
+        for facts, others in zip(found, missed, strict=True):
+            for _, other in sorted(others.items()):
+                if not any(overlap(other.span, fact.span) for fact in facts):
+                    facts.append(other)
         return [sorted(facts, key=lambda fact: fact.span) for facts in found]
 
     def vectors(self, text: str, spans: Sequence[Span]) -> dict[Span, Vectors]:
