@@ -40,6 +40,8 @@ def are_apart(bond: Bond, old: Belief, new: Belief) -> bool:
     a, b = old.lead, new.lead
     if REMARK in (a.predicate, b.predicate):
         return False
+    if bond.link.bearing is Bearing.RESTATES and old.subject != new.subject:
+        return True
     if a.predicate == b.predicate and a.aspect is b.aspect is Aspect.EVENT and old.start and new.start:
         return old.start != new.start and not bond.announced and bond.link.bearing is not Bearing.CORRECTS
     if a.subject.qualifier and b.subject.qualifier and old.subject != new.subject and a.subject.name == b.subject.name:

@@ -180,6 +180,8 @@ class Timeline:
                 if not holds or old in done or old is new or (old in links.kin(new) and old is not first):
                     continue
                 effect = effect_of(bond, old, said, goes_back=old in overtakers)
+                if old is not first and effect in (Effect.ENDS, Effect.CORRECTS):
+                    effect = Effect.OUTDATES  # it rests on two links, either of which may be wrong
                 if are_apart(bond, old, new) or _slot_knows_better(bond, old, said, cue, relations.get(old)):
                     continue
                 done.add(old)

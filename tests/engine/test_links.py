@@ -142,7 +142,19 @@ class TestFacts:
         linker = Script(("15", "fifteen", "restates", FIRM), ("fifteen", "40", "replaces", FIRM))
         memory = linked(linker=linker)
         say(memory, f"2024-01-10 {OLD}", "2024-02-10 i do fifteen squats daily for the physio", f"2024-03-10 {NEW}")
-        assert "15" not in shown(memory.recall(ASK)) and "fifteen" not in shown(memory.recall(ASK))
+        assert "15" not in current(memory) and "fifteen" not in shown(memory.recall(ASK))
+
+    def test_a_claim_about_something_else_is_no_restatement(self, linked):
+        memory = linked(
+            linker=Script(("maintains", "depends", "restates", FIRM), ("maintains", "no longer", "replaces", FIRM))
+        )
+        say(
+            memory,
+            "2024-01-10 Ivo maintains Relay.",
+            "2024-02-10 Ledger depends on Relay.",
+            "2024-03-10 Ivo no longer maintains Relay.",
+        )
+        assert [claim.labels for claim in memory.claims(predicate="depends_on")] == [[]]
 
     def test_other_words_for_a_rejected_side_do_not_bring_it_back(self, linked):
         rules = [("15", "40", "clashes", FIRM), ("15", "fifteen", "restates", FIRM), ("40", "fifteen", "clashes", FIRM)]

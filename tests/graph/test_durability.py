@@ -13,7 +13,7 @@ from demur import InvalidInputError, Memory, StoreError
 FILL_THE_DISK = """
 import json, resource, sys, demur
 folder, room, action = sys.argv[1], int(sys.argv[2]), sys.argv[3]
-memory, acknowledged = demur.Memory(folder, user="ada"), []
+memory, acknowledged = demur.Memory(folder, user="ada", linker=False), []
 memory.remember("ada", "likes", "jazz")
 resource.setrlimit(resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))
 errors = []

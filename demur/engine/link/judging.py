@@ -16,8 +16,8 @@ from demur.engine.runtime.transaction import Write
 from demur.english.quantities import same_quantity
 from demur.models.linking.judge import Linker
 
-FIRM = float(__import__("os").environ.get("FM", 0.9))
-LIKELY = float(__import__("os").environ.get("LK", 0.25))
+FIRM = 0.9
+LIKELY = 0.25
 NEAR = 0.02
 
 _BEARINGS = {
