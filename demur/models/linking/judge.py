@@ -33,7 +33,7 @@ class Linker(Protocol):
         A pair has `earlier` and `later`, each with the fact's `words` and its whole turn's `text`; and
         `same_speaker`. The answer is one of "stands" (both are true), "restates", "replaces" (the words show a
         change), "differs" (another value, with no sign of change), "corrects" and "clashes". A link is firm from
-        a chance of 0.8 and likely from 0.25. If this raises, the pairs are recorded as unjudged and tried again.
+        a chance of 0.9 and likely from 0.25. If this raises, the pairs are recorded as unjudged and tried again.
         """
 
 
