@@ -1,20 +1,27 @@
 """Which side of a conflict a reply takes. A reply counts only if every word of it is accounted for."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
-from typing import NamedTuple
 
-from demur.core.keys.lexicon import MONTHS, NUMBER_WORDS, STOP_WORDS
-from demur.core.keys.text import fold_case, normal
+from demur.core.keys.lexicon import STOP_WORDS
+from demur.core.keys.text import normal
 from demur.core.keys.values import analyse
+from demur.english.spelling import (
+    CALENDAR,
+    TYPO_RATIO,
+    Word,
+    base_form,
+    base_forms,
+    is_number,
+    is_typo,
+    resemblance,
+    spell_out,
+)
 
 MAX_REPLY_CHARS = 1000
 MAX_CLAUSE_WORDS = 30
 MAX_NAME_WORDS = 5
-TYPO_RATIO = 0.8
 SMALL_NUMBER = 12  # among values up to this, a bare "1" may be one more value
 
 
@@ -43,17 +50,9 @@ def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_TOKEN = re.compile(
-    r"[$€£]?\d+(?:[.,:]\d+)*\w*|(?<!\S)-\d+(?:\.\d+)?|\w+(?:'\w+)?[+#]*|\.\.\.$|(?<!\w)-|-(?!\w)|[^\s-]"
-)
 _RANK = r"\d\d?(?:st|nd|rd|th)"
 _COUNTED = rf"{_RANK}|last|former|latter|right|correct|wrong|old|the"
 _AMOUNT = r"\d+(?:[.,:]\d+)*\w*"
-_CURRENCIES = {"$": "dollar", "€": "euro", "£": "pound", "%": "percent", "eur": "euro", "usd": "dollar", "gbp": "pound"}
-_ENDINGS = {"s": "is", "m": "am", "re": "are", "ve": "have", "d": "would", "ll": "will"}
-_ORDINALS = dict(zip("first second third fourth fifth".split(), "1st 2nd 3rd 4th 5th".split(), strict=True))
-_SPELLINGS = {"its": "it is", "thats": "that is", "im": "i am", "has": "have", "does": "do", "&": "and"} | _ORDINALS
-_CALENDAR = _set("monday tuesday wednesday thursday friday saturday sunday") | set(MONTHS)
 _NEGATORS = _set("not never no without stopped quit used instead hate dislike")
 _VERBS = {"love": "like", "enjoy": "like", "hate": "not like", "dislike": "not like"}
 _GLUE = _set("a an the am is are was were do have been in at on still now really actually definitely currently")
@@ -125,55 +124,6 @@ _INTRODUCES = re.compile(
 _CLAUSE = re.compile(rf"(?P<before>[^<]*)(?P<sides>{_SIDE}(?: (?:&|n?or) (?:(?:in|at|on) )?{_SIDE})*)(?P<after>[^<]*)")
 
 
-class _Word(NamedTuple):
-    text: str
-    start: int
-    end: int
-
-
-def _words(text: str) -> list[_Word]:
-    """Split text into words in one spelling, with a comma for every pause."""
-    found: list[_Word] = []
-    for match in _TOKEN.finditer(text.replace("’", "'")):
-        word = "".join(c for c in unicodedata.normalize("NFD", fold_case(match[0])) if not "\u0300" <= c <= "\u036f")
-        head, _, ending = word.partition("'")
-        if word in "\"“”'‘`*":
-            continue
-        if word in ",.;:!-–—()":
-            word = ","
-        elif denial := re.fullmatch(r"(is|are|was|were|do|does|did|has|have|ca)n'?t", word):
-            word = f"{'can' if denial[1] == 'ca' else denial[1]} not"
-        elif ending in _ENDINGS:
-            word = f"{head} {_ENDINGS[ending]}"
-        elif word[0] in "$€£" and word[1:]:
-            word = f"{word[1:]} {word[0]}"
-        for part in re.sub(r"(?<=\d),(?=\d{3}\b)", "", word).split():
-            part = _CURRENCIES.get(part) or _SPELLINGS.get(part) or part
-            if part in NUMBER_WORDS:
-                number, last = NUMBER_WORDS[part], found[-1] if found else _Word("", 0, 0)
-                if number < 10 and NUMBER_WORDS.get(text[last.start : last.end].lower(), 0) >= 20:
-                    found[-1] = _Word(str(int(last.text) + number), last.start, match.end())
-                    continue
-                part = str(number)
-            elif re.fullmatch(r"\d+(?:\.\d+)?k", part):
-                part = f"{float(part[:-1]) * 1000:.0f}"
-            found += [_Word(piece, *match.span()) for piece in part.split()]
-    return found
-
-
-def _base(word: str) -> str:
-    """Undo a plural or a third person, and no tense: "lived" is not "lives"."""
-    return word[:-1] if len(word) > 3 and word.endswith("s") and word not in STOP_WORDS else word
-
-
-def _bases(text: str) -> list[str]:
-    return [_base(word.text) for word in _words(text) if word.text != ","]
-
-
-def _is_number(word: str) -> bool:
-    return any(map(str.isdigit, word))
-
-
 def _content(words: Collection[str]) -> set[str]:
     return {word for word in words if word not in STOP_WORDS and word not in _GLUE}
 
@@ -181,7 +131,7 @@ def _content(words: Collection[str]) -> set[str]:
 def _affirmed(option: Option) -> list[str]:
     """Return the words of a value, without those that a quotation denies."""
     found, denied = [], False
-    for word in (_base(word.text) for word in _words(option.value)):
+    for word in (base_form(word.text) for word in spell_out(option.value)):
         denied = option.quoted and word not in (",", "but") and (denied or word in _NEGATORS)
         if not denied and word != ",":
             found.append(word)
@@ -199,28 +149,14 @@ def _keys(option: Option, others: Sequence[Option]) -> set[str]:
     own = _content(_affirmed(option)).difference(*map(_affirmed, others)) - _CHAT
     if analyse(option.value).date:
         return own
-    names = {_base(w.text) for w in _words(option.value)[1:] if option.value[w.start].isupper()}
-    return set(filter(_is_number, own)) or (own & names if option.quoted else set()) or own
-
-
-def _ratio(a: str, b: str) -> float:
-    return SequenceMatcher(None, a, b).ratio()
-
-
-def _is_typo(word: str, meant: str) -> bool:
-    """Tell a slip from another word: "Austria" is not "Australia", nor "Mario" "Maria", nor "lived" "live"."""
-    swapped = sorted(word) == sorted(meant)
-    ending = (word[:-1] == meant[:-1] and word[-1] in "aeiouy") or (word[:-1] == meant and word[-1] != meant[-1])
-    close = word[0] == meant[0] and abs(len(word) - len(meant)) < 2 and _ratio(word, meant) >= TYPO_RATIO
-    edits = [op for op in SequenceMatcher(None, word, meant).get_opcodes() if op[0] != "equal"]
-    single = len(edits) == 1 and max(edits[0][2] - edits[0][1], edits[0][4] - edits[0][3]) == 1
-    return close and (single or swapped) and not ending and word not in _CALENDAR
+    names = {base_form(w.text) for w in spell_out(option.value)[1:] if option.value[w.start].isupper()}
+    return set(filter(is_number, own)) or (own & names if option.quoted else set()) or own
 
 
 def bare_answer(reply: str) -> str | None:
     """Return the name or number that a reply like "It's Faro." gives, if it gives just that."""
     value = re.sub(r"(?i)^(?:it(?:['’]s| is| was) )?(?:(?:in|at|on) )?", "", reply.strip()).rstrip(".! ")
-    found = [word.text for word in _words(value)]
+    found = [word.text for word in spell_out(value)]
     shaped = re.fullmatch(r"[$€£-]?\d\S*(?: \w+)?", value) or all(
         part[0].isupper() or part[0].isdigit() or part in ("de", "da", "of", "van", "von") for part in value.split()
     )
@@ -240,7 +176,7 @@ class _Reading:
 
     def marked(self) -> str:
         """Return the reply's words, with a mark in place of each reference to a side or to a new value."""
-        found = _words(self.reply)
+        found = spell_out(self.reply)
         texts = [word.text for word in found]
         marks = self._named(texts)
         self._numbered(texts, marks)
@@ -249,9 +185,9 @@ class _Reading:
         return " ".join(parts).strip(", ")
 
     def _named(self, texts: Sequence[str]) -> dict[int, str]:
-        options, bases, marks = self.options, list(map(_base, texts)), dict[int, str]()
+        options, bases, marks = self.options, list(map(base_form, texts)), dict[int, str]()
         places = [i for i, text in enumerate(texts) if text != ","]
-        values = [_bases(option.value) for option in options]
+        values = [base_forms(option.value) for option in options]
         # "One" is no number in "the second one".
         ones = {i for i, text in enumerate(texts) if i and text == "1" and re.fullmatch(_COUNTED, texts[i - 1])}
         for side in sorted(range(len(options)), key=lambda side: (-len(values[side]), options[side].negated)):
@@ -262,14 +198,14 @@ class _Reading:
                     marks |= dict.fromkeys(range(run[0], run[-1] + 1), f"<{side}>")
         keys = [_keys(option, [o for o in options if o is not option]) for option in options]
         vocabularies = [set(_affirmed(option)) for option in options]
-        familiar = _CHAT.union(STOP_WORDS, *vocabularies, *(_bases(o.wording) for o in options))
+        familiar = _CHAT.union(STOP_WORDS, *vocabularies, *(base_forms(o.wording) for o in options))
         for i, word in enumerate(bases):
             if i not in marks and word not in familiar and len(word) > 3 and word.isalpha():
-                meant = {key for own in keys for key in own if _is_typo(texts[i], key) or _is_typo(word, key)}
+                meant = {key for own in keys for key in own if is_typo(texts[i], key) or is_typo(word, key)}
                 bases[i] = meant.pop() if len(meant) == 1 else word
         for side, own in enumerate(keys):
             # A quotation with several numbers is not meant by one of them.
-            if options[side].quoted and not set(filter(_is_number, own)) <= set(bases):
+            if options[side].quoted and not set(filter(is_number, own)) <= set(bases):
                 continue
             rest = _content(vocabularies[side])
             for i in (i for i, word in enumerate(bases) if word in own and i not in marks and i not in ones):
@@ -283,14 +219,14 @@ class _Reading:
         return marks | {i: "one" for i in ones if i not in marks}
 
     def _is_far(self, word: str) -> bool:
-        return not any(_ratio(word, other) >= TYPO_RATIO for o in self.options for other in _bases(o.value))
+        return not any(resemblance(word, other) >= TYPO_RATIO for o in self.options for other in base_forms(o.value))
 
     def _numbered(self, texts: Sequence[str], marks: dict[int, str]) -> None:
         """Mark "2", "the second one" and "the latter", unless they could be values."""
         options = self.options
         if any(option.negated for option in options) and len({option.wording for option in options}) == 1:
             return  # "... or not?" does not list the sides in their order
-        numbers = [word for option in options for word in _affirmed(option) if _is_number(word)]
+        numbers = [word for option in options for word in _affirmed(option) if is_number(word)]
         small = any(number.isdecimal() and int(number) <= SMALL_NUMBER for number in numbers)
         ranked = any(re.fullmatch(_RANK, number) for number in numbers)
         ends = {"former": 1, "latter": 2} if len(options) == 2 else {}
@@ -314,7 +250,7 @@ class _Reading:
                 mark = f"<{number - 1}>" if 0 < number <= len(options) else "?"
                 marks |= dict.fromkeys(range(first, last + 1), mark)
 
-    def _fresh(self, found: Sequence[_Word], marks: dict[int, str]) -> None:
+    def _fresh(self, found: Sequence[Word], marks: dict[int, str]) -> None:
         """Mark the longest run of words that could be another value of the sides' kind."""
         for length in range(MAX_NAME_WORDS, 0, -1):
             for first in range(len(found) - length + 1):
@@ -328,10 +264,10 @@ class _Reading:
                     return
 
     def _as_value(self, text: str, *, introduced: bool) -> str | None:
-        said = _bases(text)
+        said = base_forms(text)
         if not said or said[0] in _GLUE or said[0] == "it":
             return None
-        numbers, units = list(filter(_is_number, said)), {word for word in said if not _is_number(word)}
+        numbers, units = list(filter(is_number, said)), {word for word in said if not is_number(word)}
         if any(analyse(option.value).date for option in self.options):
             given = [part is None for part in analyse(text).date or ()]
             fits = any(given == [part is None for part in analyse(o.value).date or (0,)] for o in self.options)
@@ -339,7 +275,7 @@ class _Reading:
         if len(numbers) == 1 and said[0] == numbers[0]:
             for option in sorted(self.options, key=lambda option: option.quoted):
                 own = _affirmed(option)
-                if _shape(numbers[0]) in map(_shape, filter(_is_number, own)) and units <= _content(own):
+                if _shape(numbers[0]) in map(_shape, filter(is_number, own)) and units <= _content(own):
                     if numbers[0] in own or (not units and re.fullmatch(r"\d", numbers[0])):
                         return None
                     return text if units or option.quoted else re.sub(_AMOUNT, lambda _: text, option.value, count=1)
@@ -431,28 +367,30 @@ def _shape(number: str) -> str:
 
 
 def _kind(value: str) -> str:
-    return "day" if value.lower() in _CALENDAR else "name" if value[:1].isupper() else "other"
+    return "day" if value.lower() in CALENDAR else "name" if value[:1].isupper() else "other"
 
 
 def _frame(option: Option) -> set[str]:
     """Return the words that a side says besides its subject and what sets it apart."""
-    return set(_affirmed(option) if option.quoted else _bases(option.wording.removeprefix("'s ")))
+    return set(_affirmed(option) if option.quoted else base_forms(option.wording.removeprefix("'s ")))
 
 
 def _trails(tail: str, option: Option) -> bool:
     """Tell whether words after a value only finish the side's sentence."""
-    said = _bases(tail)
+    said = base_forms(tail)
     if not option.quoted:
-        return said == _bases(option.ending)
+        return said == base_forms(option.ending)
     return bool(_content(said)) and set(said) <= _frame(option) | {"for", "of", "the"}
 
 
 def _restates(before: str, option: Option) -> str:
     """Return the verdict of "I was not born in", "my rent went up to" or the like, if they are about this side."""
     frame = _frame(option)
-    text = " ".join(_VERBS.get(word, word) if "like" in frame else word for word in map(_base, before.split())) + " "
+    text = (
+        " ".join(_VERBS.get(word, word) if "like" in frame else word for word in map(base_form, before.split())) + " "
+    )
     attribute = option.wording.startswith("'s ")
-    names = [" ".join(_bases(name)) for name in option.subjects]
+    names = [" ".join(base_forms(name)) for name in option.subjects]
     if option.quoted:
         names = ["", "it", *(word for word in ("i", "we", "my", "our", "they", "he", "she") if word in frame)]
     elif attribute:
@@ -474,7 +412,7 @@ def _restates(before: str, option: Option) -> str:
         frame |= {"for"}
     if option.quoted:
         # The words of a quotation may be a name or a number of another side's.
-        complete = bool(_content(said)) and not any(map(_is_number, said))
+        complete = bool(_content(said)) and not any(map(is_number, said))
         frame |= {"for"}
     else:
         complete = name in names and wanted <= said and bool(wanted or (name and said & {"am", "is", "are", "have"}))
