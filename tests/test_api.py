@@ -198,8 +198,9 @@ def test_odd_text_is_stored_and_recalled_as_text(tmp_path, text):
     expected = text.replace("\ud800", "\ufffd")
     with Memory(tmp_path, user=text) as memory:
         memory.add(f"Notebook entry: {text}", id=text)
+        assert any(expected in hit.text for hit in memory.recall("notebook entry").hits)
         memory.remember(text, "likes", text)
     with Memory(tmp_path, user=text) as memory:
         assert memory.source(text).text == f"Notebook entry: {expected}"
         assert values(memory, "likes") == [expected]
-        assert any(expected in hit.text for hit in memory.recall("notebook entry").hits)
+        assert any(expected in hit.text for hit in memory.recall(f"Who likes {text}?").hits)

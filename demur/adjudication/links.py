@@ -47,7 +47,8 @@ def are_apart(bond: Bond, old: Belief, new: Belief) -> bool:
     if a.subject.qualifier and b.subject.qualifier and old.subject != new.subject and a.subject.name == b.subject.name:
         return True  # two services' ports
     if old.subject == new.subject and not bond.announced and bond.link.bearing is Bearing.REPLACES:
-        return _are_two_of_a_kind(a, b)
+        is_one_more = not b.single and (a.predicate, a.negated) == (b.predicate, b.negated)
+        return is_one_more or _are_two_of_a_kind(a, b)
     kinds = {a.subject.kind, b.subject.kind}
     if old.subject == new.subject or not kinds <= {TermKind.NAME, TermKind.SPEAKER}:
         return False

@@ -386,9 +386,8 @@ def _trails(tail: str, option: Option) -> bool:
 def _restates(before: str, option: Option) -> str:
     """Return the verdict of "I was not born in", "my rent went up to" or the like, if they are about this side."""
     frame = _frame(option)
-    text = (
-        " ".join(_VERBS.get(word, word) if "like" in frame else word for word in map(base_form, before.split())) + " "
-    )
+    verbs = _VERBS if "like" in frame else {}
+    text = " ".join(verbs.get(word, word) for word in map(base_form, before.split())) + " "
     attribute = option.wording.startswith("'s ")
     names = [" ".join(base_forms(name)) for name in option.subjects]
     if option.quoted:

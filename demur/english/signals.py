@@ -46,3 +46,8 @@ MOODS = frozenset(
     """tired exhausted sleepy hungry thirsty busy swamped bored sick ill unwell stressed anxious nervous worried
     upset angry annoyed frustrated sad down lonely cold hot late early stuck overwhelmed confused drunk sore""".split()
 )
+
+
+def is_about_speaker(words: str) -> bool:
+    """Tell whether words speak of "I", and of no "we" that could take in someone else."""
+    return bool(re.search(r"(?i)\b(?:i|im|ive|my)\b", words)) and not re.search(r"(?i)\b(?:we|us|our)\b", words)

@@ -313,7 +313,8 @@ class TestEvidence:
 def test_a_speaker_who_denies_their_own_words_is_in_dispute(memory, later, options, disputed):
     memory.add("Every summer I am out on my sailing boat.", at="2024-01-10")
     receipt = memory.add(later, **{"at": "2024-01-10T00:05"} | options)
-    assert bool(receipt.conflicts) == disputed and receipt.conflicts == memory.conflicts("all")
+    assert bool(receipt.conflicts) == disputed
+    assert {conflict.id for conflict in receipt.conflicts} == {conflict.id for conflict in memory.conflicts("all")}
     assert bool(memory.recall("sailing boat in summer").withheld) == disputed
 
 

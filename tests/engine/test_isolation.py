@@ -1,6 +1,6 @@
 """Nothing that a principal sees depends on data that it cannot read."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -88,7 +88,7 @@ def test_a_link_changes_reads_only_for_those_who_see_both_sides():
     old, new = "backups are kept 30 days, is that enough?", "we bumped backup retention to 90 days"
     for writer, is_seen in ((SEEN[0], True), (HIDDEN[0], False)):
         with Memory(**ADA, clock=lambda: NOW) as memory:
-            act(memory, 0, (SEEN[2], old, "add"))
+            memory.view(**SEEN[2][0]).add(old, scope=SEEN[2][1], at=NOW - timedelta(days=1))
             before = reads(memory)
             act(memory, 2, (writer, new, "add"))
             assert memory.view(**writer[0]).links("all")

@@ -396,3 +396,11 @@ def test_the_linker_runs_off_the_callers_path_and_outside_the_lock(linked):
     assert entered.wait(30) and "15" in current(memory)
     go_on.set()
     assert memory.flush().failed == [] and "15" not in current(memory)
+
+
+@pytest.mark.parametrize(("outcome", "left"), [("differs", ["jazz", "opera"]), ("replaces", ["opera"])])
+def test_one_more_of_many_values_ends_no_other_unless_it_says_so(outcome, left):
+    with Memory(user="ada", linker=Script(("jazz", "opera", outcome, 0.99))) as memory:
+        memory.add("I like jazz.", at="2024-01-01")
+        memory.add("I like opera.", at="2024-03-01")
+        assert sorted(claim.object for claim in memory.claims()) == left

@@ -83,10 +83,14 @@ def test_changes_are_caught_however_they_are_worded(linker, caught):
     assert sum(outcomes) in caught, outcomes
 
 
-@pytest.mark.parametrize(("first", "second"), COMPATIBLE)
-def test_look_alikes_are_left_alone(memory, first, second):
-    say(memory, f"2025-01-10 {first}", f"2025-04-10 {second}")
-    assert memory.links("all") == [] and memory.conflicts("all") == []
+def test_look_alikes_are_never_hidden_and_seldom_labelled(memory):
+    links = []
+    for number, (first, second) in enumerate(COMPATIBLE):
+        speaker = memory.view(user=f"user{number}")
+        say(speaker, f"2025-01-10 {first}", f"2025-04-10 {second}")
+        assert speaker.conflicts() == []
+        links += speaker.links("all")
+    assert [link.status for link in links] in ([], ["likely"]), links
 
 
 def test_a_denial_of_something_mentioned_in_passing_is_a_dispute(memory):

@@ -14,6 +14,8 @@ from demur.engine.link.neighbours import Candidate
 from demur.engine.runtime.retry import once_per_call
 from demur.engine.runtime.transaction import Write
 from demur.english.quantities import same_quantity
+from demur.english.signals import is_about_speaker
+from demur.models.linking.inputs import Pair
 from demur.models.linking.judge import Linker
 
 FIRM = 0.9
@@ -70,6 +72,8 @@ def _by_value(found: Judged) -> Judged:
         return found
     if pair.same_speaker and normal(pair.earlier.words) == normal(pair.later.words):
         return found._replace(outcome="restates")
+    if found.outcome == "clashes" and not pair.same_speaker and _are_of_their_speakers(pair):
+        return found._replace(outcome="stands")
     same = same_quantity(earlier.value, later.value)
     if found.outcome == "restates" and same is None:
         first, second = (set(analyse(said.value or said.excerpt.words).stems) for said in (earlier, later))
@@ -77,6 +81,10 @@ def _by_value(found: Judged) -> Judged:
     elif found.outcome in ("differs", "corrects") and earlier.value and normal(earlier.value) == normal(later.value):
         same = True
     return found if bool(same) == (found.outcome == "restates") else found._replace(outcome="stands")
+
+
+def _are_of_their_speakers(pair: Pair) -> bool:
+    return all(is_about_speaker(side.words) for side in (pair.earlier, pair.later))
 
 
 def failures(judged: Sequence[Judged]) -> list[Failure]:
