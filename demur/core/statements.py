@@ -14,6 +14,10 @@ from demur.core.validity import Bound
 KEY_SEPARATOR = "\x1f"
 # The type of the entity that "we" means in a workspace.
 PARTY = "workspace"
+# The predicate of a standing instruction. Its object is the instruction, in the person's own words.
+INSTRUCTS = "instructs"
+# The types that entities have without any being declared.
+ENTITY_TYPES = ("person", "organisation", "place", "product", "project", "service")
 
 
 class Origin(StrEnum):
@@ -104,6 +108,7 @@ class Statement:
     additive: bool = False  # "also": stands beside the other values of a single-valued predicate
     confidence: float = 1.0
     targets: tuple[str, ...] = ()  # the assertions that a withdrawal is aimed at, whoever made them
+    details: tuple[tuple[str, str], ...] = ()  # what belongs to the claim, by its role: ("price", "$40")
 
     @property
     def shown(self) -> str:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from demur.core.statements import INSTRUCTS
+
 
 def _spec(name: str, rules: str = "", **phrases: str) -> dict[str, Any]:
     spec: dict[str, Any] = {field: [p.strip() for p in text.split(",")] for field, text in phrases.items()}
@@ -107,4 +109,12 @@ DEFAULT_PREDICATES = [
     _spec("depends_on", phrasings="depends on, relies on, requires"),
     _spec("written_in", phrasings="is written in, is implemented in"),
     _spec("maintains", phrasings="maintains, is responsible for, is in charge of", inverse="is maintained by"),
+    _spec(INSTRUCTS, phrasings="has the standing instruction"),
+    _spec("due_on", "single", phrasings="is due on, is due, is due by, is due in", nouns="deadline, due date"),
+    _spec("scheduled_for", "single", phrasings="is scheduled for, is booked for, is set for, is planned for"),
+    _spec("costs", "single", phrasings="costs, is priced at", nouns="price, cost"),
+    _spec("earns", "single", phrasings="earns, is paid", nouns="salary, income, pay, wage"),
+    _spec("spent", phrasings="spent, paid"),
+    _spec("takes", phrasings="takes, is prescribed, was prescribed", nouns="medication, prescription"),
+    _spec("has_condition", phrasings="has the condition, suffers from, was diagnosed with", nouns="diagnosis"),
 ]
