@@ -67,6 +67,7 @@ class Revision:
     pending: bool = False  # it awaits an Extraction
     forgotten: bool = False  # all of its text has been
     tombstones: str = ""  # the ids of those that have blanked any of it, with spaces between
+    metadata: str = ""  # the caller's JSON object
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 from functools import cache
-from typing import Literal, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr
 
@@ -122,6 +122,9 @@ class Claim(Result):
     confidence: float
     labels: list[str]
     evidence: list[Evidence]
+    details: dict[str, str] = {}  # what belongs to it, by role: a price, a dose, a place
+    number: float | None = None  # the object, if that is an amount
+    unit: str | None = None
 
 
 class Resolution(Result):
@@ -219,6 +222,7 @@ class Hit(Result):
     labels: list[str] = []
     updated_by: list[str] = []  # the later sources that a link says have taken its place
     path: list[str] = []  # the claims that lead from the question to a multi-hop hit, this one last
+    metadata: dict[str, Any] = {}  # that of the first of its sources
 
 
 class Withheld(Result):
@@ -294,8 +298,10 @@ class Profile(Result):
 
     facts: dict[str, list[Claim]]
     context: str
+    instructions: list[Claim] = []  # the standing instructions among the facts
 
     def model_post_init(self, _: object) -> None:
+        super().model_post_init(_)
         self.__dict__["facts"] = {key: Listing(Claim, claims) for key, claims in self.facts.items()}
 
     def __getitem__(self, key: str) -> list[Claim]:
@@ -334,6 +340,7 @@ class Source(Result):
     at: datetime
     text: str | None  # None once removed
     revisions: list[SourceRevision]
+    metadata: dict[str, Any] = {}
 
 
 class DecisionNote(Result):

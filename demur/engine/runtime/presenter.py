@@ -13,6 +13,7 @@ from demur.core.scopes import breadth, rung_of
 from demur.core.statements import Aspect, Origin
 from demur.core.validity import Window
 from demur.english import wording
+from demur.english.measures import measure_of
 from demur.recall import labels
 from demur.recall.gate import Mode, Vantage, Verdict, weigh
 
@@ -25,6 +26,11 @@ def at_present(now: datetime) -> Vantage:
 
 def origin_of(belief: Belief) -> Origin:
     return min({assertion.origin for assertion in belief.assertions}, key=_BY_STRENGTH.index)
+
+
+def details_of(belief: Belief) -> dict[str, str]:
+    """Where two assertions give the same role, the later wins."""
+    return {role: text for assertion in belief.assertions for role, text in assertion.details}
 
 
 def _is_across_slots(dispute: Dispute) -> bool:
@@ -91,6 +97,7 @@ class Presenter:
         subject = self.outlook.term_for(belief.subject, lead.subject)
         scope = max({assertion.scope for assertion in belief.assertions}, key=lambda key: (breadth(key), key))
         spans = {(a.scope, a.source, a.revision, a.span): a for a in belief.assertions}
+        number, unit = measure_of(lead)
         return Claim(
             id=belief.id,
             subject=subject.name,
@@ -115,6 +122,9 @@ class Presenter:
             confidence=max(assertion.confidence for assertion in belief.assertions),
             labels=labels.labels(belief, verdict, self.vantage.now),
             evidence=[self.evidence(assertion) for assertion in spans.values()],
+            details=details_of(belief),
+            number=number,
+            unit=unit,
         )
 
     def conflict(self, dispute: Dispute) -> Conflict:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from demur.core.errors import InvalidInputError, NotFoundError
 from demur.core.keys.text import required
 from demur.core.limits import MAX_TURN_CHARS
+from demur.core.metadata import decode_metadata
 from demur.core.prompt_block import without_blocks
 from demur.core.records import Revision
 from demur.core.results import Receipt, Source, SourceRevision
@@ -67,7 +68,8 @@ def remove(session: Session, name: str, scope: str | None) -> Receipt:
         check_may_revise(session, revisions)
         last = revisions[-1]
         if not last.removed:
-            kept = {field: getattr(last, field) for field in "source at speaker voice origin session follows".split()}
+            fields = "source at speaker voice origin session follows metadata".split()
+            kept = {field: getattr(last, field) for field in fields}
             author = session.principal.author
             write.add(
                 Revision,
@@ -96,4 +98,5 @@ def describe(session: Session, name: str, scope: str | None) -> Source:
             SourceRevision(revision=r.number, text=r.text, recorded_at=r.recorded_at, removed=r.removed)
             for r in revisions
         ],
+        metadata=decode_metadata(last.metadata),
     )
