@@ -60,11 +60,11 @@ def test_a_changed_signature_is_noticed_and_an_extended_one_is_allowed(monkeypat
 
 def test_a_lost_name_method_or_field_is_noticed(monkeypatch):
     monkeypatch.setattr(demur, "__all__", [name for name in demur.__all__ if name != "ME"])
-    monkeypatch.delattr(demur.Memory, "compact")
+    monkeypatch.delattr(demur.Memory, "view")
     monkeypatch.delitem(demur.Claim.model_fields, "labels")
     assert sorted(broken("library")) == [
         "/classes/Claim/fields/labels is gone",
-        "/classes/Memory/members/compact is gone",
+        "/classes/Memory/members/view is gone",
         "/names/ME is gone",
     ]
 

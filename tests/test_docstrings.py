@@ -1,6 +1,7 @@
 """help() is enough: every public call has a docstring, and its `Args:` section explains each parameter."""
 
 import inspect
+import pickle
 import re
 
 import pytest
@@ -45,3 +46,10 @@ def test_everything_public_has_a_docstring_of_its_own(name):
 @pytest.mark.parametrize("name", [name for name, value in PUBLIC.items() if is_called_by_users(value)])
 def test_each_parameter_is_explained_in_order_and_no_other(name):
     assert explained(PUBLIC[name]) == parameters(PUBLIC[name])
+
+
+def test_calls_go_by_the_name_of_memory(memory):
+    assert "Memory.add" in PUBLIC
+    assert pickle.loads(pickle.dumps(demur.Memory.add)) is demur.Memory.add
+    with pytest.raises(TypeError, match=r"^Memory\.add\(\) got an unexpected keyword"):
+        memory.add("Hello", user_id="ada")
