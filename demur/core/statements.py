@@ -39,6 +39,7 @@ class Voice(StrEnum):
     ASSISTANT = "assistant"
     TOOL = "tool"
     FACT = "fact"
+    DOCUMENT = "document"  # a section of a synced file
 
 
 class TermKind(StrEnum):
