@@ -193,6 +193,7 @@ class Reopening(Decision):
     """A conflict is open again, or a suspected one is confirmed."""
 
     conflict: str
+    confirms: bool = True  # or it only undoes the last decision on `conflict`, which may then be a link's id
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

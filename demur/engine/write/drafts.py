@@ -28,6 +28,7 @@ class Draft:
     succeeds: bool = False
     fingerprint: str = ""
     tombstones: str = ""
+    metadata: str = ""
     extract: bool = False  # its statements have yet to be found
     reading: Reading = field(default_factory=Reading)
     notices: list[RejectionReason] = field(default_factory=list)  # what screening did to it
@@ -36,7 +37,7 @@ class Draft:
 
     @classmethod
     def like(cls, revision: Revision, text: str, *, extract: bool) -> "Draft":
-        names = ("source", "at", "speaker", "voice", "origin", "session", "follows")
+        names = ("source", "at", "speaker", "voice", "origin", "session", "follows", "metadata")
         return cls(text=text, extract=extract, **{name: getattr(revision, name) for name in names})
 
 

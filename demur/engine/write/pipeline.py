@@ -20,6 +20,8 @@ from demur.extraction.base import Turn
 
 CONTEXT_TURNS = 12
 
+_RECORDED = "source text fingerprint at speaker voice origin session follows succeeds tombstones metadata".split()
+
 
 def fingerprint(session: Session, text: str) -> str:
     return keyed_hash(session.vault.store.header.secret, text)
@@ -99,10 +101,7 @@ def append(write: Write, draft: Draft) -> Revision:
         number=len(write.ledger.sources.get(draft.source, ())) + 1,
         author=write.session.principal.author,
         pending=draft.extract,
-        **{
-            name: getattr(draft, name)
-            for name in "source text fingerprint at speaker voice origin session follows succeeds tombstones".split()
-        },
+        **{name: getattr(draft, name) for name in _RECORDED},
     )
     append_statements(write, revision, draft)
     return revision
