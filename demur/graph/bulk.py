@@ -5,7 +5,7 @@ from typing import Any
 
 from demur.core.change import Edge, Row
 from demur.graph.database import Database
-from demur.graph.schema import COPY_EDGES, NODES
+from demur.graph.schema import COPY_EDGES, NODES, TEXTS, TEXTS_BY_NAME, Nodes
 
 _ROWS_PER_LOAD = 50_000
 _ENDS = {"source": "STRING", "target": "STRING"}
@@ -21,13 +21,16 @@ def as_arrow(columns: Mapping[str, str], values: Iterable[Sequence[Any]]) -> Any
         "DOUBLE": pa.float64(),
         "BOOLEAN": pa.bool_(),
         "TIMESTAMP": pa.timestamp("us"),
+        "DATE": pa.date32(),
+        TEXTS: pa.list_(pa.string()),
+        TEXTS_BY_NAME: pa.map_(pa.string(), pa.string()),
     }
     arrays = [pa.array(column, kinds[kind]) for column, kind in zip(values, columns.values(), strict=True)]
     return pa.table(arrays, names=list(columns))
 
 
-def node_table(table: str, rows: Sequence[Row]) -> Any:
-    return as_arrow(NODES[table], ([row.get(name) for row in rows] for name in NODES[table]))
+def node_table(table: str, rows: Sequence[Row], tables: Nodes = NODES) -> Any:
+    return as_arrow(tables[table], ([row.get(name) for row in rows] for name in tables[table]))
 
 
 def edge_tables(edges: Iterable[Edge]) -> dict[str, Any]:

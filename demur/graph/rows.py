@@ -25,7 +25,7 @@ _PLAIN = {
     "seq": "seq",
     "sourceId": "source",
     **{name: name for name in "number text fingerprint speaker author voice origin session follows".split()},
-    **{name: name for name in ("removed", "succeeds", "pending", "forgotten", "tombstones")},
+    **{name: name for name in ("removed", "succeeds", "pending", "forgotten", "tombstones", "metadata")},
 }
 REVISION_COLUMNS = ["recordedAt", "saidAt", "utcOffset", *_PLAIN]
 
@@ -70,7 +70,8 @@ def to_row(record: Record, vectors: Vectors | None) -> Row:
 
 def checksum(table: str, row: Row) -> int:
     """The engine does not notice a flipped byte in its log, so each record carries its own check."""
-    values = (row[name] for name in NODES[table] if name != "checksum")
+    # Format 1 had no metadata, so a row without any keeps the checksum that it had there.
+    values = (row[name] for name in NODES[table] if name != "checksum" and (name != "metadata" or row[name]))
     parts = (f"{(v if v.tzinfo else aware(v)).timestamp():f}" if isinstance(v, datetime) else str(v) for v in values)
     return zlib.crc32("|".join(parts).encode())
 

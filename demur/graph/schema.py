@@ -8,7 +8,8 @@ def _columns(text: str) -> dict[str, str]:
 
 
 # The first column is the primary key.
-NODES = {
+Nodes = dict[str, dict[str, str]]
+NODES: Nodes = {
     # The record, from which everything else is derived.
     "Meta": _columns("id, value"),
     "Scope": _columns("id, head INT64, epoch INT64"),
@@ -16,8 +17,8 @@ NODES = {
     "Revision": _columns(
         """id, scope, seq INT64, recordedAt TIMESTAMP, sourceId, number INT64, text, fingerprint,
         saidAt TIMESTAMP, utcOffset INT64, speaker, author, voice, origin, session, follows,
-        removed BOOLEAN, succeeds BOOLEAN, pending BOOLEAN, forgotten BOOLEAN, tombstones, embedding,
-        checksum INT64"""
+        removed BOOLEAN, succeeds BOOLEAN, pending BOOLEAN, forgotten BOOLEAN, tombstones, metadata,
+        embedding, checksum INT64"""
     ),
     "Record": _columns("id, scope, seq INT64, recordedAt TIMESTAMP, kind, body, embedding, checksum INT64"),
     "AuditEvent": _columns("id INT64, recordedAt TIMESTAMP, scope, actor, action, outcome, targets"),
@@ -48,7 +49,12 @@ EDGES: Edges = {
     "HAS_SIDE": ("Conflict", "Claim", _columns("kept BOOLEAN")),
 }
 
-# The copy that Cypher runs on has two tables more.
+# The copy that Cypher runs on has more: what depends on the reader, or on rules about English that may change.
+TEXTS, TEXTS_BY_NAME = "STRING[]", "MAP(STRING, STRING)"
+COPY_NODES = NODES | {
+    "Entity": NODES["Entity"] | {"aliases": TEXTS},
+    "Claim": NODES["Claim"] | _columns("objectNumber DOUBLE, objectUnit, objectDate DATE") | {"details": TEXTS_BY_NAME},
+}
 COPY_EDGES: Edges = EDGES | {
     "LINKED_TO": ("Claim", "Claim", _columns("link, relation, status, score DOUBLE, linker")),
     "BELIEVES": (
@@ -59,10 +65,10 @@ COPY_EDGES: Edges = EDGES | {
 }
 
 
-def definitions(edge_tables: Edges) -> list[str]:
+def definitions(edge_tables: Edges, node_tables: Nodes = NODES) -> list[str]:
     nodes = [
         f"CREATE NODE TABLE {table}({', '.join(map(' '.join, columns.items()))}, PRIMARY KEY(id))"
-        for table, columns in NODES.items()
+        for table, columns in node_tables.items()
     ]
     edges = [
         f"CREATE REL TABLE {table}({', '.join([f'FROM {source} TO {target}', *map(' '.join, columns.items())])})"

@@ -14,9 +14,11 @@ from demur.core.keys.ids import make_id
 from demur.core.keys.text import clean, required
 from demur.core.limits import MAX_NESTING, MAX_QUERY_CHARS
 from demur.core.listing import Listing
+from demur.core.ontology import Ontology
 from demur.core.records import Lift, Record, Tombstone
 from demur.core.statements import TermKind
 from demur.core.validity import TimeLike, Window, optional_time
+from demur.engine.read import annotation
 from demur.engine.read.claims import vantage_at
 from demur.engine.read.links import listed
 from demur.engine.runtime import projection
@@ -28,6 +30,7 @@ from demur.graph import bulk, rows
 from demur.graph.cypher.copy import Copy
 from demur.graph.cypher.statement import admit
 from demur.graph.migrations import FORMAT_VERSION
+from demur.graph.schema import COPY_NODES
 from demur.recall.gate import Mode, Vantage, weigh
 
 
@@ -53,7 +56,7 @@ def cypher(
             copy = Copy()
             with collector_paused():
                 _fill_record(copy, session, reader, known)
-                fresh = _fill_fold(copy, reader, vantage_at(Mode.STRICT, when, reader.now))
+                fresh = _fill_fold(copy, reader, vantage_at(Mode.STRICT, when, reader.now), session.settings.ontology)
             vault.copies.keep(key, Kept(copy, state, fresh))
     columns, found = copy.run(statement, parameters, timeout)
     return Listing(columns, (dict(zip(columns, row, strict=True)) for row in found))
@@ -100,18 +103,20 @@ def _fill_record(copy: Copy, session: Session, reader: Reader, known: datetime |
         copy.load(table, data)
 
 
-def _fill_fold(copy: Copy, reader: Reader, vantage: Vantage) -> Window:
+def _fill_fold(copy: Copy, reader: Reader, vantage: Vantage, ontology: Ontology) -> Window:
     """Copy the reader's beliefs. Return the span of present time through which the gate's answers hold."""
     drawn, now, until = Picture(), reader.now.timestamp(), math.inf
     for outlook in reader.outlooks:
         home = " ".join(ledger.scope for ledger in outlook.ledgers)  # an entity is one node across the ladder
         beliefs = outlook.everything()
         projection.picture(outlook, beliefs, drawn, home)
+        annotation.annotate_entities(drawn, outlook, beliefs, home, ontology)
         for bond in listed(outlook.all_bonds(), outlook):
             _draw_link(drawn, outlook, bond)
         for belief in beliefs:
             verdict, claim = weigh(belief, outlook, vantage), drawn.nodes["Claim"][belief.id]
             claim["status"] = verdict.status
+            claim |= annotation.values_of(belief)
             if not verdict.refusals:
                 _draw_believes(drawn, outlook, belief, home)
             expiry = belief.mark and belief.mark.expires_at
@@ -119,7 +124,7 @@ def _fill_fold(copy: Copy, reader: Reader, vantage: Vantage) -> Window:
                 if now < bound < until:
                     until = bound
     for table, found in (("Entity", drawn.entities), *drawn.nodes.items()):
-        copy.load(table, bulk.node_table(table, list(found.values())))
+        copy.load(table, bulk.node_table(table, list(found.values()), COPY_NODES))
     for table, data in bulk.edge_tables(drawn.edges).items():
         copy.load(table, data)
     return Window(now, until)
@@ -144,7 +149,7 @@ def _draw_believes(drawn: Picture, outlook: Beliefs, belief: Belief, home: str) 
         # An edge needs a node at its end, which a number or a date has nowhere else.
         target = make_id("v", home, claim["object"])
         row = {"id": target, "scope": claim["scope"], "name": claim["object"], "qualifier": "", "type": "literal"}
-        drawn.entities.setdefault(target, row)
+        drawn.entities.setdefault(target, row | {"aliases": []})
     else:
         target = projection.entity_id(home, belief.object)
     shown = ((name, claim[name]) for name in ("predicate", "negated", "text", "validFrom", "validUntil"))

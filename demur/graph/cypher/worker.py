@@ -10,7 +10,7 @@ from typing import Any
 from demur.core.errors import StoreError
 from demur.graph import bulk
 from demur.graph.database import Database, Engine
-from demur.graph.schema import COPY_EDGES, definitions
+from demur.graph.schema import COPY_EDGES, COPY_NODES, definitions
 
 MAX_RESULT_BYTES = 2**28
 
@@ -34,7 +34,7 @@ def _answer(database: Database, statement: str, parameters: dict[str, Any]) -> b
 def serve() -> None:
     threading.Thread(target=_follow_parent, args=(os.getppid(),), daemon=True).start()
     database = Database(Engine.KUZU, None, threads=os.cpu_count() or 1)
-    for definition in definitions(COPY_EDGES):
+    for definition in definitions(COPY_EDGES, COPY_NODES):
         database.run(definition)
     while True:
         try:

@@ -78,7 +78,7 @@ class TableStore(Store):
     def _scan(self, table: str, columns: Iterable[str], scope: str, after: int = 0) -> Iterator[list[Any]]:
         if scope not in self.positions:
             return iter(())
-        returned = ", ".join(f"n.{name}" for name in columns)
+        returned = ", ".join("''" if name == "metadata" and self.format < 2 else f"n.{name}" for name in columns)
         statement = f"MATCH (n:{table}) WHERE n.scope = $scope AND n.seq > $after RETURN {returned}"
         return self._database.stream(statement, {"scope": scope, "after": after})
 
