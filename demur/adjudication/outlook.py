@@ -22,6 +22,7 @@ from demur.core.records import (
     Mark,
     Merge,
     Record,
+    Reopening,
     Review,
     Revision,
 )
@@ -155,12 +156,15 @@ class Beliefs:
         if not any(ledger.links for ledger in self.ledgers):
             return []
         decisions = self._decisions(assertion_ids)
-        reviews = {decision.link: decision for decision in decisions if isinstance(decision, Review)}
+        # A reopening that names a link undoes its review.
+        reviews = {
+            d.link if isinstance(d, Review) else d.conflict: d for d in decisions if isinstance(d, Review | Reopening)
+        }
         bonds = []
         for link in {decision.id: decision for decision in decisions if isinstance(decision, Link)}.values():
             earlier, later = (tuple(filter(None, map(self.assertion, side))) for side in link.sides)
             certainty, announced = link.certainty, link.announced
-            if review := reviews.get(link.id):
+            if isinstance(review := reviews.get(link.id), Review):
                 certainty, announced = Certainty.FIRM if review.confirmed else Certainty.DISMISSED, True
             if earlier and later:
                 bonds.append(Bond(link, certainty, announced and link.bearing is Bearing.REPLACES, earlier, later))

@@ -57,7 +57,7 @@ def read_rulings(slots: Slots, decisions: Sequence[Decision]) -> Rulings:
         match decision:
             case Resolution() if verdicts[decision.conflict] is decision:
                 _resolve(rulings, decision, slots)
-            case Reopening():
+            case Reopening(confirms=True):
                 for side in decision.sides:
                     for member in _covered(side, slots, _repeats(decision)):
                         rulings.reopened.setdefault(member, set()).add(decision.conflict)

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from demur.adjudication import intervals
+from demur.adjudication.apart import are_apart
 from demur.adjudication.compare import Judge, Relation, denies, is_repeat, relate
-from demur.adjudication.links import Effect, Links, are_apart, effect_of
+from demur.adjudication.links import Effect, Links, effect_of
 from demur.adjudication.rulings import Rulings
 from demur.core.beliefs import Belief, Bond, Cause, Status
 from demur.core.records import Assertion, Bearing, BuiltinPolicy, Certainty

@@ -28,9 +28,13 @@ from demur.core.records import (
     Tombstone,
 )
 from demur.core.remarks import remark
-from demur.core.statements import Term, TermKind, Voice
+from demur.core.statements import INSTRUCTS, Term, TermKind, Voice
 
 ALIAS = "also_called"
+
+_TITLES = frozenset(
+    "mr mrs ms miss mx dr prof professor doctor nurse sir dame aunt auntie uncle grandma grandpa coach".split()
+)
 
 
 @dataclass(slots=True)
@@ -42,12 +46,20 @@ class Shelf:
     undivided: bool = False  # values of different families can meet
 
 
+def given_name(name: str) -> str:
+    """Return "wilma" for "Dr Wilma Okafor", and nothing for "Wilma" or "Dr Okafor"."""
+    parts = [part for part in normal(name).split() if part.rstrip(".") not in _TITLES]
+    return parts[0] if len(parts) > 1 and len(parts[0].rstrip(".")) > 1 else ""
+
+
 def short_forms(term: Term) -> list[str]:
     """Return the keys of the bare mentions that may mean this entity: "Sam", "ada's sister", "IBM"."""
+    is_person = term.type == "person" and term.kind is TermKind.NAME
+    given = [name] if is_person and (name := given_name(term.name)) else []
     if term.qualifier:
-        return [normal(term.name), normal(term.qualifier)]
+        return [normal(term.name), normal(term.qualifier), *given]
     acronym = initials(term.name) if term.kind is TermKind.NAME else ""
-    return [acronym] if len(acronym) > 2 else []
+    return [acronym, *given] if len(acronym) > 2 else given
 
 
 class Ledger:
@@ -146,6 +158,7 @@ class Ledger:
         shelf = self.shelves.setdefault(assertion.subject.key, {}).setdefault(assertion.predicate, Shelf(assertion.seq))
         shelf.families.setdefault(analyse(assertion.object.name).family, []).append(assertion)
         shelf.undivided |= assertion.single or not assertion.object.name or bool(assertion.targets)
+        shelf.undivided |= assertion.predicate == INSTRUCTS  # a withdrawal is worded unlike the instruction
         for term in (assertion.subject, assertion.object):
             self.mentions.setdefault(term.key, []).append(assertion)
             for short in short_forms(term):

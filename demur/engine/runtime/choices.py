@@ -44,12 +44,16 @@ def resolution_fields(dispute: Dispute, keep: str, changed_at: datetime | None) 
         raise InvalidInputError(f"keep={keep!r} is not a side of this conflict. Use {choices}, 'both' or 'neither'.")
     if changed_at is not None:
         if winner is None:
-            raise InvalidInputError("changed_at needs keep= to name the claim that has held since then.")
+            raise InvalidInputError("A change needs one side to be kept: the one that has held since that day.")
         starts = (sides[index].start for index in dropped)
         if any(start and start.stated and start.at >= changed_at for start in starts):
-            raise InvalidInputError(f"changed_at={changed_at.isoformat()} is before the other side is said to begin.")
+            raise InvalidInputError(
+                f"It cannot have changed on {changed_at:%Y-%m-%d}: the other side is said to begin no earlier than that."
+            )
         if winner.end is not None and winner.end.at <= changed_at:
-            raise InvalidInputError(f"changed_at={changed_at.isoformat()} is after the kept claim ends.")
+            raise InvalidInputError(
+                f"It cannot have changed on {changed_at:%Y-%m-%d}: the side that is kept had ended by then."
+            )
     return {
         "conflict": dispute.id,
         "cause": dispute.cause,

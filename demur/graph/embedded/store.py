@@ -9,6 +9,7 @@ from demur.core.errors import StoreError
 from demur.graph.database import Database, Engine, default_engine
 from demur.graph.embedded.folder import Folder
 from demur.graph.embedded.tables import TableStore, create
+from demur.graph.migrations import FORMAT_VERSION
 from demur.graph.store import Header
 
 _CHECKPOINT_BYTES = 2**24
@@ -131,7 +132,7 @@ class EmbeddedStore(TableStore):
         self._replace(self._copy_into)
 
     def finish_erasure(self) -> None:
-        if self._erasure_pending and self.is_usable():
+        if self._erasure_pending and self.is_usable() and self.format == FORMAT_VERSION:
             self.compact()
 
     def close(self) -> None:
