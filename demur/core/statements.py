@@ -39,6 +39,7 @@ class Voice(StrEnum):
     ASSISTANT = "assistant"
     TOOL = "tool"
     FACT = "fact"
+    NOTE = "note"  # what an agent wrote down for its user, in which "I" is that user
     DOCUMENT = "document"  # a section of a synced file
 
 

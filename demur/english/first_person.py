@@ -14,24 +14,46 @@ _VERBS = """
     play practice practise prefer read rent reside ride run speak spend study suffer support swim take teach think
     train travel try use value visit volunteer want watch wear wish work write
 """.split()
+_REPORTING = "says said thinks thought believes knows heard hopes mentioned".split()
 _ADVERBS = "also always currently generally just never no.longer now often previously rarely really recently usually"
-_OWNED = r"""
+_OWN = r"""
     (?:favou?rite|preferred|current|first|last|full|best|home|phone)\ [\w ]+?|name|age|birthday|job|occupation|email
-    |address|hometown|goal|wife|husband|partner|sister|brother|mother|father|son|daughter|dog|cat|manager|boss
+    |address|hometown|goal
 """
+_OTHERS = "wife|husband|partner|sister|brother|mother|father|son|daughter|dog|cat|manager|boss"
+_POSSESSIVE = r"\b(?:the [Uu]ser|User)['’]s\b"
+_NEW_SUBJECT = (
+    r"(?= (?:who|that|which|whose|he|she|they|(?:his|her|their) \w+ (?:is|was|has)|[A-Z]\w+ (?:is|was|has)) )"
+)
 _STATES = r"(?:allergic to|interested in|married to|based in|afraid of|vegetarian|vegan|\w+ing (?:an?|to|for|at|on))\b"
 
 
 def first_person(text: str) -> str:
     """Turn "Likes jazz" and "User likes jazz" into "I like jazz". As they stand, they are about no one, or everyone."""
-    return " ".join(map(_sentence, re.split(r"(?<=[.!?]) (?=[A-Z])", text)))
+    sentences, is_users = [], True
+    for sentence in re.split(r"(?<=[.!?]) (?=[A-Z])", text):
+        # A sentence without a subject goes on about the last one: "The user's sister is Mia. Works at Pellam."
+        if is_users or re.match(r"(?:The )?[Uu]ser\b", sentence):
+            sentence = _sentence(sentence)
+        else:
+            sentence = _as_object(sentence)
+        is_users = (
+            re.match(
+                rf"I\b|My\ (?!(?:\w+\ )?(?:{_OTHERS}|friend|colleague|child)\b)(?:{_OWN})\ (?:is|are)\b",
+                sentence,
+                re.VERBOSE,
+            )
+            is not None
+        )
+        sentences.append(sentence)
+    return " ".join(sentences)
 
 
 def _sentence(text: str) -> str:
     text = re.sub(r"^(?:[Tt]he )?[Uu]ser['’]s\b", "My", text)
-    text = re.sub(r"\b(?:the [Uu]ser|User)['’]s\b", "my", text)
+    text = re.sub(_POSSESSIVE, "my", text)
     lowered = text[:1].lower() + text[1:]
-    if re.match(rf"(?:{_OWNED})(?:'s\ name)?\ (?:is|are)\b", lowered, re.VERBOSE):
+    if re.match(rf"(?:{_OWN}|{_OTHERS})(?:'s\ name)?\ (?:is|are)\b", lowered, re.VERBOSE):
         return f"My {lowered}"
     if re.match(_STATES, lowered):
         return f"I am {lowered}"
@@ -44,12 +66,16 @@ def _sentence(text: str) -> str:
     if re.match(r" (?:is|are|was|were|has|have|include)\b", tail) and verb not in ("does", "doesn't"):
         return text
     if rest == lowered and _base(verb) is None and verb not in _PAST:
-        return re.sub(r"\bthe [Uu]ser\b|(?<=[a-z] )User\b", "me", text)
-    # A verb after "and" shares the subject; one after "who" or "that" does not.
-    own, *relative = re.split(r"(?= (?:who|that|which|whose) )", tail, maxsplit=1)
+        return _as_object(text)
+    # A verb after "and" shares the subject; one after "who", "that" or "says" does not.
+    own, *relative = ("", tail) if verb in _REPORTING else re.split(_NEW_SUBJECT, tail, maxsplit=1)
     own = re.sub(r"\b(and |but )([a-z'’]+)(?= )", _joined, own)
     plain = _base(verb) or re.sub(r"(?<=ss|sh|ch)es$|(?<![sa])s$", "", re.sub(r"(?<=..)ies$", "y", verb))
     return f"I {adverbs}{plain}{own}{''.join(relative)}"
+
+
+def _as_object(text: str) -> str:
+    return re.sub(r"\bthe [Uu]ser\b|(?<=[a-z] )User\b", "me", re.sub(_POSSESSIVE, "my", text))
 
 
 def _joined(words: re.Match[str]) -> str:

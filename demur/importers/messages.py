@@ -1,25 +1,18 @@
-"""Chat messages as the OpenAI and Anthropic APIs and LangChain shape them, read into one form."""
+"""Chat messages as the model providers' APIs and LangChain shape them, read into one form."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
 from demur.core.errors import InvalidInputError
 from demur.core.keys.text import clean, required
-from demur.core.limits import MAX_BATCH_MESSAGES, MAX_NAME_CHARS, MAX_NESTING, MAX_TURN_CHARS
-from demur.core.statements import Voice
+from demur.core.limits import MAX_BATCH_MESSAGES, MAX_NAME_CHARS, MAX_TURN_CHARS
+from demur.core.metadata import encode_metadata
+from demur.core.statements import Origin, Voice
 from demur.core.validity import optional_time
-
-ROLES = {
-    **dict.fromkeys(("user", "human"), Voice.USER),
-    **dict.fromkeys(("assistant", "ai", "model"), Voice.ASSISTANT),
-    **dict.fromkeys(("tool", "function"), Voice.TOOL),
-    **dict.fromkeys(("system", "developer"), None),
-}
-_TEXT_PARTS = ("text", "input_text", "output_text", "knowledge", "voice_note")
-_LANGCHAIN_TYPES = ("human", "ai", "tool", "function", "system")
+from demur.importers.parts import Parts, cites, is_result
+from demur.importers.shapes import ROLES, as_fields, fields_of, items_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,60 +22,57 @@ class Message:
     id: str | None = None
     at: datetime | None = None
     name: str | None = None  # the speaker, or the tool
+    metadata: str = ""  # as a Revision holds it
+    origin: Origin | None = None  # the most that it can be, where its shape tells more than its role
 
 
 def source_id(value: object, what: str = "id") -> str:
     return required(str(value) if type(value) is int else value, what, MAX_NAME_CHARS)
 
 
-def read_messages(content: object, limit: int | None = MAX_BATCH_MESSAGES) -> list[Message]:
-    """Read a string, a message or a list of them. A message that holds tool results becomes several."""
-    items = content if isinstance(content, list | tuple) else [content]
+def read_messages(content: object, id: str | None = None) -> tuple[list[Message], bool]:
+    """Read a string, a message or a list of them, and tell whether it was a list.
+
+    A message that holds tool results or documents becomes several. `id` is for one that stands alone.
+    """
+    items = list(items_of(content))
     if not items:
         raise InvalidInputError("The list of messages is empty.")
-    if limit is not None and len(items) > limit:
-        raise InvalidInputError(f"The list has {len(items):,} messages; the limit is {limit:,}. Use ingest().")
+    if len(items) > MAX_BATCH_MESSAGES:
+        raise InvalidInputError(
+            f"The list has {len(items):,} messages; the limit is {MAX_BATCH_MESSAGES:,}. Use ingest()."
+        )
     tools: dict[object, str] = {}
     messages: list[Message] = []
     chunk: Mapping[str, Any] | None = None
+    is_blank = True
     for number, item in enumerate(items, 1):
         try:
-            fields = as_fields(item)
-            read = read_message(fields, tools)
+            fields = as_item(as_fields(item))
+            read = read_message(fields if id is None else {**fields, "id": id, "is_whole": True}, tools)
             if chunk is not None and _continues(chunk, fields):
-                read[-1] = replace(messages[-1], text=_bounded(messages.pop().text + read[-1].text))
+                begun = messages.pop()
+                text = _bounded(begun.text + read[-1].text)
+                read[-1] = replace(begun, text=text, origin=begun.origin or read[-1].origin)
             messages += read
             is_chunk = str(fields.get("type")).endswith("MessageChunk")
             chunk = {**fields, "id": messages[-1].id} if is_chunk else None
+            is_blank &= read[0].voice is Voice.USER and not str(fields.get("content") or "").strip()
         except InvalidInputError as error:
             raise InvalidInputError(f"Message {number}: {error}" if len(items) > 1 else str(error)) from None
-    return messages
+    if is_blank:
+        raise InvalidInputError("The text is empty.")
+    if id is not None and len(items) > 1 and len(messages) > 1:
+        raise InvalidInputError("id= names one source. With a list, give each message its own 'id'.")
+    return messages, len(items) > 1 or (isinstance(content, list | tuple) and items[0] is not content)
 
 
-def as_fields(item: object) -> Mapping[str, Any]:
-    """Return a message's fields under the names that OpenAI's chat API gives them."""
-    if isinstance(item, str):
-        return {"role": "user", "content": item}
-    if not isinstance(item, Mapping) and callable(dump := getattr(item, "model_dump", None)):
-        item = dump()  # the message objects of the SDKs and of LangChain
-    if not isinstance(item, Mapping):
-        raise InvalidInputError(
-            f"A message must be text or a mapping with role and content, not {type(item).__name__}."
-        )
-    if item.get("role") is not None:
-        return item
-    kind = str(item.get("type")).removesuffix("MessageChunk").lower()
-    if kind in _LANGCHAIN_TYPES:
-        # LangChain makes up an id for each new object, so a history that is built again has new ones.
-        made_up = re.fullmatch(r"lc_[0-9a-f-]{36}", str(item.get("id")))
-        return {**item, "role": kind, "id": None if made_up else item.get("id")}
-    # OpenAI's Responses API lists calls, their output and reasoning beside the messages.
-    if kind.endswith("_call_output"):
-        return {**item, "role": "tool", "content": item.get("output"), "tool_call_id": item.get("call_id")}
-    if kind.endswith("_call") or kind == "reasoning":
-        call = {"id": item.get("call_id"), "name": item.get("name")}
-        return {"role": "assistant", "id": item.get("id"), "tool_calls": [call]}
-    return item
+def as_item(fields: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Give a role to what OpenAI's Responses API lists beside the messages: calls, their output and reasoning."""
+    if fields.get("role") is not None or fields.get("type") in (None, "message", "text"):
+        return fields
+    kept = {key: fields.get(key) for key in ("id", "at", "metadata")}
+    return {**kept, "role": "assistant", "content": [fields], "is_whole": True}
 
 
 def _continues(chunk: Mapping[str, Any], fields: Mapping[str, Any]) -> bool:
@@ -97,58 +87,56 @@ def read_message(item: Mapping[str, Any], tools: dict[object, str]) -> list[Mess
     role = item.get("role")
     if not isinstance(role, str) or role.lower() not in ROLES:
         raise InvalidInputError(f"Unknown role {role!r}. Use one of: user, assistant, tool, system.")
-    calls = item.get("tool_calls") or ()
-    if not isinstance(calls, list | tuple):
-        raise InvalidInputError(f"tool_calls must be a list, not {type(calls).__name__}.")
-    if "content" not in item and not calls and not item.get("function_call"):
-        raise InvalidInputError("The message has no content.")
-    content, voice = item.get("content"), ROLES[role.lower()]
-    parts = [part for part in content if isinstance(part, Mapping)] if isinstance(content, list | tuple) else []
-    _note_tools([*parts, *calls], tools)
-    name = item.get("name") or (tools.get(str(item.get("tool_call_id"))) if voice is Voice.TOOL else None)
+    voice, name = ROLES[role.lower()], item.get("name") or None
+    parts = _parts(item, voice, tools)
     message = Message(
-        _bounded("\n".join(_texts(content, 0))),
+        _bounded("\n".join(parts.words)),
         voice,
         None if item.get("id") is None else source_id(item["id"]),
         optional_time(item.get("at"), "at"),
         None if name is None else required(name, "name", MAX_NAME_CHARS),
+        encode_metadata(item.get("metadata")),
+        Origin.UNTRUSTED if voice is Voice.ASSISTANT and (parts.cites or cites(item)) else None,
     )
-    # Anthropic sends tool results inside a user's message; they are not the user's words.
+    is_silent = not message.text.strip() and voice is not None
+    is_whole = is_silent and len(parts.results) == 1 and (voice is Voice.TOOL or item.get("is_whole"))
     results = [
         replace(
             message,
-            text=_bounded("\n".join(_texts(part.get("content", part.get("output")), 1))),
+            text=_bounded(result.text),
             voice=Voice.TOOL,
-            id=message.id and f"{message.id}/result-{number}",
-            name=tools.get(str(part.get("tool_use_id", part.get("tool_call_id")))),
+            id=message.id if is_whole else message.id and f"{message.id}/result-{number}",
+            name=result.name,
+            origin=Origin.UNTRUSTED if result.untrusted else None,
         )
-        for number, part in enumerate((p for p in parts if str(p.get("type")).endswith("tool_result")), 1)
+        for number, result in enumerate(parts.results, 1)
     ]
-    return [*results, message] if message.text.strip() or not results else results
+    if results and is_silent:
+        return results
+    # A person's words end a taint, but not that of what came with them, which the model has yet to answer.
+    return [*results, message] if voice is Voice.ASSISTANT else [message, *results]
 
 
-def _note_tools(calls: Sequence[object], tools: dict[object, str]) -> None:
+def _parts(item: Mapping[str, Any], voice: Voice | None, tools: dict[object, str]) -> Parts:
+    parts, content, calls = Parts(tools), item.get("content"), item.get("tool_calls") or ()
+    if not isinstance(calls, list | tuple):
+        raise InvalidInputError(f"tool_calls must be a list, not {type(calls).__name__}.")
+    if "content" not in item and (key := next((key for key in ("text", "message", "body") if item.get(key)), None)):
+        raise InvalidInputError(f"The message has no content. Put its {key!r} under 'content'.")
     for call in calls:
-        if isinstance(call, Mapping):
-            function = call.get("function")
-            name = function.get("name") if isinstance(function, Mapping) else call.get("name")
-            if isinstance(name, str) and name.strip():
-                tools[str(call.get("id"))] = clean(name)[:MAX_NAME_CHARS]
+        parts.note_call(fields_of(call))
+    if voice is Voice.TOOL and not _holds_results(content):
+        parts.take_result(item)
+    else:
+        parts.take(content if content is not None else fields_of(item.get("audio")).get("transcript"))
+    return parts
 
 
-def _texts(content: object, depth: int) -> Iterator[str]:
-    if depth > MAX_NESTING:
-        raise InvalidInputError(f"The content is nested more than {MAX_NESTING} levels deep.")
-    if isinstance(content, str):
-        yield content
-    elif isinstance(content, list | tuple):
-        for part in content:
-            yield from _texts(part, depth + 1)
-    elif isinstance(content, Mapping):
-        if content.get("type", "text") in _TEXT_PARTS:
-            yield from _texts(content.get("text"), depth + 1)
-    elif content is not None:
-        raise InvalidInputError(f"The content must be text or a list of parts, not {type(content).__name__}.")
+def _holds_results(content: object) -> bool:
+    """Tell whether a tool's message is a list of results that each name their tool, as Gemini's is."""
+    listed = map(fields_of, content) if isinstance(content, list | tuple) else ()
+    kinds = [str(part.get("type") or next((key for key, value in part.items() if value), "")) for part in listed]
+    return bool(kinds) and all(map(is_result, kinds))
 
 
 def _bounded(text: str) -> str:

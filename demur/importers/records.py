@@ -1,6 +1,5 @@
 """One message from an object or a table's row, whatever its fields are called."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -11,8 +10,10 @@ from typing import Any
 from demur.core.errors import InvalidInputError
 from demur.core.statements import Voice
 from demur.importers import mem0
-from demur.importers.messages import ROLES, as_fields, read_message, source_id
+from demur.importers.messages import as_item, read_message, source_id
+from demur.importers.parts import is_known
 from demur.importers.rows import Row, Talk
+from demur.importers.shapes import ROLES, as_fields
 from demur.importers.times import Calendar
 
 # Where a record has several spellings of one field, the earliest here counts.
@@ -72,7 +73,8 @@ class Reader:
     _tools: dict[object, str] = field(default_factory=dict)
 
     def read(self, where: str, record: object) -> Iterator[Row]:
-        fields = as_fields(_unwrapped(record))
+        fields = as_fields(record)
+        fields = as_item(fields) if is_known(str(fields.get("type"))) else fields
         found = recognise(fields)
         at = self._time(found, where)
         if "content" not in found and any(key.strip().lower() == "memory" for key in fields):
@@ -82,11 +84,9 @@ class Reader:
         content = found.get("content", "")
         if "content" not in found and not any(_is_body(key) for key in fields):
             raise InvalidInputError("It has no 'content' or 'text'.")
-        if role == "tool" and isinstance(content, Mapping) and "text" not in content:
-            content = json.dumps(content, ensure_ascii=False)
         content = str(content) if type(content) in (int, float) else content
         shaped = {"role": role, "name": name, "content": content, "id": _tidy(found.get("id")), "at": at or self.start}
-        messages = read_message({**fields, **shaped}, self._tools)
+        messages = read_message({**fields, **shaped, "metadata": None}, self._tools)
         talk = self.talk
         if isinstance(conversation := _tidy(found.get("conversation")), str):
             talk = replace(talk, name=source_id(conversation, "The conversation's id"))
@@ -111,20 +111,6 @@ def _tidy(value: object) -> object:
     if type(value) in (int, float, str):
         return re.sub(r"^(\d+)\.0$", r"\1", str(value).strip()) or None
     return value
-
-
-def _unwrapped(record: object) -> object:
-    """Return the message inside a log's envelope, a chat completion, or one of LangChain's stored forms."""
-    if not isinstance(record, Mapping):
-        return record
-    if "lc" in record and isinstance(record.get("kwargs"), Mapping):
-        return record["kwargs"]
-    if isinstance(choices := record.get("choices"), list) and choices and isinstance(choices[0], Mapping):
-        record = {"id": record.get("id"), "created": record.get("created"), "message": choices[0].get("message")}
-    for key in ("message", "data"):
-        if isinstance(inner := record.get(key), Mapping) and "content" in inner:
-            return {**{name: value for name, value in record.items() if name != key}, **inner}
-    return record
 
 
 def _speaker(found: Mapping[str, Any]) -> tuple[str, object]:

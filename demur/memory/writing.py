@@ -1,6 +1,7 @@
 """The calls that tell a memory something."""
 
 from demur.core.limits import PathLike
+from demur.core.metadata import Metadata
 from demur.core.results import Consolidated, Ingested, Receipt
 from demur.core.validity import TimeLike
 from demur.engine.decide import answer
@@ -24,11 +25,13 @@ class Writing(Calls):
         origin: str | None = None,
         answers: str | None = None,
         wait: bool = True,
+        metadata: Metadata | None = None,
     ) -> Receipt:
         """Store a string, a message or a list of messages, and learn from it.
 
         Args:
-            content: Text, or messages as OpenAI, Anthropic or LangChain shape them. Each may carry "id", "at", "name".
+            content: Text, or messages as OpenAI, Anthropic, Gemini, Bedrock or LangChain shape them. Each may carry
+                "id", "at", "name" and "metadata".
             id: The source id of a single message. A known id with new text is an edit.
             at: When it was said, unless the message has its own. By default now.
             speaker: Who "I" is in a user's message that has no name. By default the user.
@@ -37,10 +40,23 @@ class Writing(Calls):
             answers: The id of a conflict that the message settles. One that is no clear answer raises
                 InvalidInputError and is not stored.
             wait: With False the turn is stored durably at once, and extracted from in the background. See `flush`.
+            metadata: A small JSON object to keep with each source. A message's own "metadata" wins, key by key.
         """
         if answers is not None:
-            return answer.answer(self._session, answers, content, id=id, at=at, speaker=speaker, origin=origin)
-        return add.add(self._session, content, id=id, at=at, speaker=speaker, scope=scope, origin=origin, wait=wait)
+            return answer.answer(
+                self._session, answers, content, id=id, at=at, speaker=speaker, origin=origin, metadata=metadata
+            )
+        return add.add(
+            self._session,
+            content,
+            id=id,
+            at=at,
+            speaker=speaker,
+            scope=scope,
+            origin=origin,
+            wait=wait,
+            metadata=metadata,
+        )
 
     @writes
     def remember(

@@ -1,7 +1,10 @@
+import json
+
 import pytest
 from helpers import assistant, shown, tool, user, values
 
 from demur import InvalidInputError, Memory, PermissionDeniedError
+from demur.english.first_person import first_person
 
 
 def calling(name):
@@ -99,3 +102,59 @@ def test_who_reads_which_audit_rows(memory):
     assert scopes(user="eve", workspace="team", role="auditor") == ["workspace:team/ops"]
     assert scopes(user="eve", workspace="team/ops", role="reviewer") == ["workspace:team/ops"]
     assert scopes(user="eve", workspace="team/ops") == []
+
+
+def tools_of(memory):
+    return {function.__name__: function for function in memory.tools()}
+
+
+def test_a_note_is_the_agents_own_words_about_the_user():
+    with Memory(user="ada", agent="helper", linker=False) as memory:
+        note = "The user lives in Hull. The user's sister is Mia. Works at Pellam."
+        tools_of(memory)["add_memory"](text=note)
+        [home] = memory.claims("ada", "lives_in")
+        assert (home.object, home.evidence[0].speaker) == ("Hull", "helper") and not values(memory, "works_at", "ada")
+        assert home.evidence[0].quote in note and "lives in Hull" in home.evidence[0].quote
+        assert memory.source(home.evidence[0].source_id).text == note
+        context = memory.recall("Who works at Pellam?").context
+        assert "Pellam" in context and "ada said" not in context
+
+
+@pytest.mark.parametrize(
+    ("note", "told"),
+    [
+        ("Name is Ada. Works at Pellam.", "My name is Ada. I work at Pellam."),
+        ("Best friend is Mia. Likes jazz. User likes tea.", "My best friend is Mia. Likes jazz. I like tea."),
+        ("Mia is the user's boss. Age is 40.", "Mia is my boss. Age is 40."),
+        ("The user said Mia moved and works at Pellam.", "I said Mia moved and works at Pellam."),
+    ],
+)
+def test_what_a_note_says_of_another_is_not_given_to_the_user(note, told):
+    assert first_person(note) == told
+
+
+@pytest.mark.parametrize(
+    ("name", "is_own"), [("recall_memory", True), ("mcp__demur__recall_memory", True), ("mcp__x__recall_memory", False)]
+)
+def test_the_chat_loop_and_the_tools_work_together(name, is_own):
+    with Memory(user="ada", session="s", linker=False) as memory:
+        tools, history = tools_of(memory), [user("I like jazz. What else do you know?")]
+        memory.add(history)
+        for called, result in [
+            ("add_memory", tools["add_memory"](text="The user likes tea.")),
+            (name, tools["recall_memory"](query="What do I like?")),
+        ]:
+            history += [calling(called), tool(json.dumps(result), tool_call_id="1")]
+        assert len(memory.add(history).sources) == (not is_own)
+        result = tools["add_memory"](text="The user lives in Hull.")
+        assert ("quarantined" not in result) == is_own == (values(memory, "lives_in") == ["Hull"])
+        for text in ("You like jazz.", "And tea."):
+            history.append(assistant(text))
+            assert len(memory.add(history).sources) == 1
+
+
+def test_an_explained_claim_in_quarantine_still_taints(memory):
+    claim = memory.remember("Mei", "works_at", "Norvik", origin="untrusted").claims[0]
+    result = tool(json.dumps(tools_of(memory)["explain_claim"](claim_id=claim.id)), name="explain_claim")
+    memory.add([user("Why?"), result, assistant("Mei works at Norvik.", id="a")])
+    assert memory.source("a").origin == "untrusted"

@@ -5,6 +5,7 @@ from datetime import datetime
 from demur.core.beliefs import Belief, Dispute
 from demur.core.errors import InvalidInputError, PermissionDeniedError
 from demur.core.keys.text import mentions, normal
+from demur.core.metadata import Metadata
 from demur.core.remarks import REMARK
 from demur.core.results import Receipt
 from demur.core.statements import Aspect, Cue, Origin, Statement, TermKind, Voice, restated
@@ -31,11 +32,14 @@ def answer(
     at: TimeLike | None,
     speaker: str | None,
     origin: str | None,
+    metadata: Metadata | None,
 ) -> Receipt:
     with session.reading() as reader:
         scope = deciding_scope(reader.conflict(conflict_id)[1].sides)
     session.principal.check_decide(scope, "resolve")
-    messages, intake = receive(session, content, id=id, at=at, speaker=speaker, scope=scope, origin=origin)
+    messages, intake = receive(
+        session, content, id=id, at=at, speaker=speaker, scope=scope, origin=origin, metadata=metadata
+    )
     if len(messages) != 1 or intake.is_list:
         raise InvalidInputError("answers= takes one message.")
     if messages[0].voice is not Voice.USER or intake.origin not in (None, Origin.USER):

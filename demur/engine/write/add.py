@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from demur.core.errors import InvalidInputError, PermissionDeniedError, choice
+from demur.core.errors import PermissionDeniedError, choice
 from demur.core.keys.text import required
-from demur.core.ledger import Ledger
 from demur.core.limits import MAX_NAME_CHARS
+from demur.core.metadata import Metadata, decode_metadata, encode_metadata
 from demur.core.prompt_block import without_blocks
 from demur.core.records import Revision
 from demur.core.results import Receipt, Rejection, RejectionReason
@@ -21,15 +21,14 @@ from demur.engine.runtime.audit import record_refusal
 from demur.engine.runtime.session import Session
 from demur.engine.write.drafts import Draft
 from demur.engine.write.edit import check_may_revise
+from demur.engine.write.origins import is_own_result, is_personal, is_tainted, origin_of
 from demur.engine.write.pending import extract_pending
 from demur.engine.write.pipeline import fingerprint, fresh_ids, store
-from demur.engine.write.resent import stored_prefix
-from demur.importers.messages import Message, read_messages, source_id
+from demur.engine.write.resent import Sent, stored_prefix
+from demur.importers.messages import Message, read_messages
 
-MessageLike = str | Mapping[str, Any] | BaseModel
+MessageLike = str | Mapping[str, Any] | BaseModel | tuple[str, Any]
 Content = MessageLike | Sequence[MessageLike]
-
-_TRUST = (Origin.UNTRUSTED, Origin.AGENT, Origin.USER, Origin.SYSTEM)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +53,11 @@ def add(
     scope: str | None,
     origin: str | None,
     wait: bool,
+    metadata: Metadata | None,
 ) -> Receipt:
-    messages, intake = receive(session, content, id=id, at=at, speaker=speaker, scope=scope, origin=origin)
+    messages, intake = receive(
+        session, content, id=id, at=at, speaker=speaker, scope=scope, origin=origin, metadata=metadata
+    )
     with session.vault.turn(intake.scope):
         drafts, skipped = plan(session, messages, intake)
         receipt = store(session, intake.scope, drafts, "add", wait=wait)
@@ -80,20 +82,15 @@ def receive(
     speaker: str | None,
     scope: str | None,
     origin: str | None,
+    metadata: Metadata | None,
 ) -> tuple[list[Message], Intake]:
     """Check a call's arguments."""
-    messages = read_messages(content)
-    is_list = isinstance(content, list | tuple)
-    if not any(message.text.strip() or message.voice is not Voice.USER for message in messages):
-        raise InvalidInputError("The text is empty.")
-    if id is not None:
-        if is_list and len(messages) > 1:
-            raise InvalidInputError("id= names one source. With a list, give each message its own 'id'.")
-        name = source_id(id)
-        messages = [
-            replace(m, id=name if m is messages[-1] else f"{name}/result-{n}") for n, m in enumerate(messages, 1)
-        ]
+    messages, is_list = read_messages(content, id)
+    if metadata is not None:
+        messages = [replace(m, metadata=encode_metadata(metadata, decode_metadata(m.metadata))) for m in messages]
     stated = None if origin is None else choice(Origin, origin, "origin")
+    if stated is Origin.AGENT and not is_list and speaker is None and session.principal.user is not None:
+        messages = [replace(m, voice=Voice.NOTE) if m.voice is Voice.USER and not m.name else m for m in messages]
     intake = Intake(
         target(session, messages, scope, stated),
         session.principal.session or "",
@@ -124,29 +121,21 @@ def plan(session: Session, messages: Sequence[Message], intake: Intake) -> tuple
         return [], Receipt(
             rejected=[Rejection(source_id=m.id, reason=RejectionReason.EXCLUDED_SESSION) for m in messages]
         )
-    outcomes = list(map(capture, messages))
+    outcomes = [capture(message, session.settings.trusted_tools) for message in messages]
     captured = [outcome for outcome in outcomes if isinstance(outcome, Message)]
     rejected = [outcome for outcome in outcomes if isinstance(outcome, Rejection)]
     principal = session.principal
     with session.locked():
         session.vault.tidy(principal.ladder)
         ledger, now = session.vault.ledger(intake.scope), session.now()
-        speakers = [_speaker(session, message, intake) for message in captured]
-        prints = [fingerprint(session, message.text) for message in captured]
+        sent = [Sent(m, fingerprint(session, m.text), _speaker(session, m, intake)) for m in captured]
 
-        def fits(position: int, revision: Revision) -> bool:
-            message = captured[position]
-            same_talk = revision.session == intake.thread and (principal.group or revision.author == principal.author)
-            # Who a tool result is from may be unknown in a window that starts after the call.
-            same_voice = revision.voice is message.voice and (
-                message.voice is Voice.TOOL or revision.forgotten or revision.speaker == speakers[position]
-            )
-            return (
-                same_talk and same_voice and message.at in (None, revision.at) and message.id in (None, revision.source)
-            )
+        def in_talk(revision: Revision) -> bool:
+            return revision.session == intake.thread and (principal.group or revision.author == principal.author)
 
         aligns = intake.is_list and any(message.id is None for message in captured)
-        stored = stored_prefix(ledger, prints, fits) if aligns and captured else []
+        stored = stored_prefix(ledger, sent, in_talk) if aligns else []
+        prints = [one.fingerprint for one in sent]
         # In a named session everyone's turns are one conversation; without one, each author has their own.
         last = ledger.last_turn.get((intake.thread, None if intake.thread else principal.author))
         # What a lifted tombstone had blanked is taken up again from there.
@@ -155,27 +144,33 @@ def plan(session: Session, messages: Sequence[Message], intake: Intake) -> tuple
             replace(m, id=s) for m, s in zip(captured[intact:], stored[intact:], strict=False)
         ]
         previous = stored[intact - 1] if intact else last
-        tainted = _tainted(session, ledger, previous, intake)
+        tainted = is_tainted(session, ledger, previous, intake.thread)
+        # Notes are in no history that is sent again, so a conversation goes on from the turn before them.
+        while previous in ledger.sources and ledger.sources[previous][0].voice is Voice.NOTE:
+            previous = ledger.sources[previous][0].follows
         names = fresh_ids(ledger, {message.id for message in captured})
+        vouched = intake.origin is not None and not any(message.voice is Voice.USER for message in captured)
         drafts: dict[tuple[str, str], Draft] = {}
         for position in range(intact, len(captured)):
             message = captured[position]
             earlier = ledger.remembered(message.id or "")
-            origin = _origin(message, intake, tainted, session.settings.trusted_tools)
-            tainted = not _is_personal(message.voice, origin) and (tainted or origin is Origin.UNTRUSTED)
+            origin = origin_of(message, intake.origin, intake.is_list, tainted, session.settings.trusted_tools)
+            tainted = not is_personal(message.voice, origin) and (tainted or origin is Origin.UNTRUSTED)
             name = message.id or next(names)
-            if not ledger.has_had(name, prints[position]):
-                asked = message.voice is not Voice.ASSISTANT or (intake.origin is not None and not _has_user(captured))
+            # A resent history leaves its stored turns as they are, whatever metadata this call has.
+            retagged = not intake.is_list and _retags(message, prints[position], earlier)
+            if retagged or not ledger.has_had(name, prints[position]):
                 draft = Draft(
                     source=name,
                     text=message.text,
                     at=message.at or intake.at or (earlier[-1].at if earlier else now),
-                    speaker=speakers[position],
+                    speaker=sent[position].speaker,
                     voice=message.voice or Voice.USER,
                     origin=origin,
                     session=intake.thread,
                     follows=previous if previous != name else None,
-                    extract=asked,
+                    extract=message.voice is not Voice.ASSISTANT or vouched or message.origin is Origin.AGENT,
+                    metadata=message.metadata or (earlier[-1].metadata if earlier else ""),
                 )
                 if earlier:
                     check_may_revise(session, earlier)
@@ -191,15 +186,18 @@ def plan(session: Session, messages: Sequence[Message], intake: Intake) -> tuple
     return list(drafts.values()), Receipt(rejected=rejected)
 
 
-def _has_user(messages: Sequence[Message]) -> bool:
-    return any(message.voice is Voice.USER for message in messages)
+def _retags(message: Message, print: str, earlier: Sequence[Revision]) -> bool:
+    """Tell whether a message is a source's present text with other metadata."""
+    return any(last.fingerprint == print and message.metadata not in ("", last.metadata) for last in earlier[-1:])
 
 
-def capture(message: Message) -> Message | Rejection:
+def capture(message: Message, trusted_tools: Collection[str]) -> Message | Rejection:
     """Return a message with the text that will be stored, or why none will."""
     text = without_blocks(message.text)
     if message.voice is None:
         reason = RejectionReason.SYSTEM_PROMPT
+    elif is_own_result(message, trusted_tools):
+        reason = RejectionReason.CONTEXT_BLOCK
     elif text.strip() or message.voice is Voice.TOOL:  # even a result without text taints what follows
         return replace(message, text=text if text.strip() else "(no text)")
     else:
@@ -211,7 +209,7 @@ def _speaker(session: Session, message: Message, intake: Intake) -> str:
     principal = session.principal
     if message.voice is Voice.TOOL:
         return message.name or "tool"
-    if message.voice is Voice.ASSISTANT:
+    if message.voice in (Voice.ASSISTANT, Voice.NOTE):
         return message.name or principal.agent or "assistant"
     return (
         message.name
@@ -219,40 +217,3 @@ def _speaker(session: Session, message: Message, intake: Intake) -> str:
         or principal.user
         or (principal.name if intake.origin is Origin.AGENT else "user")
     )
-
-
-def _origin(message: Message, intake: Intake, tainted: bool, trusted_tools: Collection[str]) -> Origin:
-    """Take the origin from the role or the caller, never from the text."""
-    if message.voice is Voice.USER:
-        return Origin.UNTRUSTED if tainted and intake.origin is Origin.AGENT else intake.origin or Origin.USER
-    own = Origin.UNTRUSTED if message.voice is Voice.TOOL or tainted else Origin.AGENT
-    if message.voice is Voice.TOOL and message.name in trusted_tools:
-        own = Origin.SYSTEM
-    if intake.origin is None:
-        return own
-    # An origin given for a whole history speaks of its author, and raises no tool or assistant in it.
-    vouched = not intake.is_list and not (tainted and message.voice is Voice.ASSISTANT)
-    return intake.origin if vouched else min(own, intake.origin, key=_TRUST.index)
-
-
-def _is_personal(voice: Voice | None, origin: Origin) -> bool:
-    """Only a person's own message ends a taint: not one that a model wrote in their name."""
-    return voice is Voice.USER and origin.is_personal
-
-
-def _tainted(session: Session, ledger: Ledger, previous: str | None, intake: Intake) -> bool:
-    """Tell whether the assistant has read something untrusted since the user last spoke, in any of their scopes."""
-    key = (intake.thread, session.principal.author)
-    others = [session.vault.ledger(s) for s in session.principal.ladder if s != ledger.scope and session.vault.has(s)]
-    turns: list[Revision] = []
-    for other, source in [(ledger, previous), *((other, other.last_turn.get(key)) for other in others)]:
-        while source in other.sources:
-            turns.append(revision := other.sources[source][0])
-            decisive = _is_personal(revision.voice, revision.origin) or revision.origin is Origin.UNTRUSTED
-            source = None if decisive else revision.follows
-    for revision in sorted(turns, key=lambda revision: (revision.recorded_at, revision.seq), reverse=True):
-        if _is_personal(revision.voice, revision.origin):
-            return False
-        if revision.origin is Origin.UNTRUSTED and revision.voice is not Voice.FACT:
-            return True
-    return False

@@ -1,7 +1,7 @@
 """ingest(): a file of conversations, committed in batches."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -40,9 +40,9 @@ class _Batch:
     turns: int = 0
     chars: int = 0
 
-    def add(self, row: Row) -> None:
+    def add(self, row: Row, trusted_tools: Collection[str]) -> None:
         self.turns += 1
-        if isinstance(outcome := capture(row.message), Rejection):
+        if isinstance(outcome := capture(row.message, trusted_tools), Rejection):
             self.rejected.append(outcome)
             self.skipped.append(Skipped(where=row.where, why=_WHY[outcome.reason]))
         else:  # the matcher must see the text that will be stored
@@ -65,7 +65,7 @@ def ingest(session: Session, path: PathLike, scope: str | None, dry_run: bool, p
     skipped: list[Skipped] = []
     counts: Counter[State] = Counter()
     done = 0
-    for batch in _batches(file.entries()):
+    for batch in _batches(file.entries(), session.settings.trusted_tools):
         if progress is not None and not done:
             progress(0, file.total)
         receipt, states, refused = retried(partial(_store_batch, session, key, batch, matcher, dry_run))
@@ -88,7 +88,7 @@ def ingest(session: Session, path: PathLike, scope: str | None, dry_run: bool, p
     )
 
 
-def _batches(entries: Iterable[Entry]) -> Iterator[_Batch]:
+def _batches(entries: Iterable[Entry], trusted_tools: Collection[str]) -> Iterator[_Batch]:
     batch = _Batch()
     for entry in entries:
         if isinstance(entry, Skipped):
@@ -97,7 +97,7 @@ def _batches(entries: Iterable[Entry]) -> Iterator[_Batch]:
         if batch.ends_before(entry):
             yield batch
             batch = _Batch()
-        batch.add(entry)
+        batch.add(entry, trusted_tools)
     yield batch
 
 

@@ -15,6 +15,7 @@ from demur.engine.runtime.retry import once_per_call
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.transaction import Write, writing
 from demur.engine.write.drafts import Draft, embed_drafts
+from demur.engine.write.notes import as_noted, as_told
 from demur.engine.write.screening import is_forgotten_source, quarantine_instructions, screen
 from demur.extraction.base import Turn
 
@@ -77,7 +78,8 @@ def extract(session: Session, scope: str, drafts: Sequence[Draft]) -> None:
         if not any(draft.extract for draft in run):
             continue
         with session.locked():
-            turns = _context(session.vault.ledger(scope), run[0].follows)
+            turns = _context(ledger := session.vault.ledger(scope), run[0].follows)
+            authors = {d.source: ledger.sources[d.source][0].author for d in run if d.source in ledger.sources}
         for draft in run:
             people = {turn.speaker for turn in turns[-CONTEXT_TURNS:] if turn.voice is Voice.USER} - {draft.speaker}
             addressee = None
@@ -86,11 +88,14 @@ def extract(session: Session, scope: str, drafts: Sequence[Draft]) -> None:
             elif len(people) == 1 and draft.session and turns[-1].voice is Voice.USER:
                 addressee = people.pop()
             turns.append(_turn(draft, None if draft.extract else draft.reading.statements, addressee))
+            if draft.voice is Voice.NOTE:
+                turns[-1] = as_told(turns[-1], authors.get(draft.source, session.principal.author))
         turns = [replace(turn, party=party_of(scope)) for turn in turns]
         read = partial(session.settings.extractor.extract, turns, session.settings.ontology)
         readings = once_per_call(tuple((draft.speaker, draft.text) for draft in run), read)
         for draft, reading in zip(run, readings[-len(run) :], strict=True):
             if draft.extract:
+                reading = as_noted(reading, draft.text) if draft.voice is Voice.NOTE else reading
                 draft.reading, draft.extract = reading, reading.error is not None
 
 
