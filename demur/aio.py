@@ -92,6 +92,7 @@ class AsyncMemory:
     retract = _threaded(Memory.retract)
     retry_failed = _threaded(Memory.retry_failed)
     source = _threaded(Memory.source)
+    sources = _threaded(Memory.sources)
     stats = _threaded(Memory.stats)
     to_networkx = _threaded(Memory.to_networkx)
     tombstones = _threaded(Memory.tombstones)

@@ -25,6 +25,13 @@ def positive(value: object, what: str) -> int:
     return value
 
 
+def page(limit: int | None, offset: int) -> slice:
+    """Return the part of a listing that a caller asks for."""
+    if not isinstance(offset, int) or isinstance(offset, bool) or offset < 0:
+        raise InvalidInputError(f"offset must be a whole number of at least 0, not {offset!r}.")
+    return slice(offset, None if limit is None else offset + positive(limit, "limit"))
+
+
 def as_path(path: object, what: str) -> Path:
     if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in str(path):
         raise InvalidInputError(f"{what} must be a path, not {path!r}.")

@@ -1,17 +1,18 @@
 """A source's metadata: a small JSON object, which the record keeps as text, and the `where=` that selects by it."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 from uuid import UUID
 
 from demur.core.errors import InvalidInputError
-from demur.core.keys.text import clean
+from demur.core.keys.text import clean, mentions
 from demur.core.limits import MAX_METADATA_BYTES
 
 Metadata = Mapping[str, Any]
+Tag = tuple[bool, object]  # a value, and whether it is a bool: True must not pass for 1
 
 
 def _as_json(value: object) -> object:
@@ -50,37 +51,52 @@ def decode_metadata(text: str) -> dict[str, Any]:
     return json.loads(text) if text else {}
 
 
+def without(text: str, names: Collection[str]) -> str:
+    """Return metadata less the entries that mention any of some names."""
+
+    def tells(value: object) -> bool:
+        if isinstance(value, dict | list | tuple):
+            return any(map(tells, value.items() if isinstance(value, dict) else value))
+        return any(mentions(str(value), name) for name in names)
+
+    return encode_metadata(dict(entry for entry in decode_metadata(text).items() if not tells(entry)))
+
+
 def _listed(value: object) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _same(a: object, b: object) -> bool:
-    return a == b and isinstance(a, bool) == isinstance(b, bool)
+def _tags(values: Iterable[object]) -> frozenset[Tag]:
+    return frozenset((isinstance(value, bool), value) for value in values if not isinstance(value, dict | list))
+
+
+def tags_of(metadata: str, key: str) -> frozenset[Tag]:
+    """A stored list has all of its items, and a missing key has None."""
+    return _tags(_listed(decode_metadata(metadata).get(key)))
 
 
 @dataclass(frozen=True, slots=True)
 class Where:
-    """Each key must have one of its wanted values. A stored list has all of its items, and a missing key has None."""
+    """Each key must have one of its wanted values. With no keys, it lets everything through."""
 
-    wanted: Mapping[str, list[Any]]
+    wanted: Mapping[str, frozenset[Tag]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, where: Metadata | None) -> "Where | None":
-        """Check a caller's `where`. Return None if it lets everything through."""
+    def of(cls, where: Metadata | None) -> "Where":
+        """Check a caller's `where`."""
         if isinstance(where, Mapping):
             where = {key: list(v) if isinstance(v, set | frozenset) else v for key, v in where.items()}
         wanted = {key: _listed(v) for key, v in json.loads("{}" if where is None else _dumped(where, "where")).items()}
         for key, values in wanted.items():
-            if key.startswith("$") or any(isinstance(value, dict | list) for value in values):
+            if any(isinstance(value, dict | list) for value in values):
                 raise InvalidInputError(
                     f"where has no operators and no nesting, so {key!r} cannot be used so. "
                     "Give each key a value, or a list of values of which any may match."
                 )
-        return cls(wanted) if wanted else None
+        return cls({key: _tags(values) for key, values in wanted.items()})
+
+    def __bool__(self) -> bool:
+        return bool(self.wanted)
 
     def admits(self, metadata: str) -> bool:
-        had = decode_metadata(metadata)
-        return all(
-            any(_same(value, item) for value in values for item in _listed(had.get(key)))
-            for key, values in self.wanted.items()
-        )
+        return all(tags & tags_of(metadata, key) for key, tags in self.wanted.items())

@@ -5,10 +5,12 @@ from typing import Any
 
 import networkx as nx
 
+from demur.core.limits import page
 from demur.core.listing import Listing
+from demur.core.metadata import Metadata
 from demur.core.results import Claim, Conflict, Link, Profile, Recall, Source, Why
 from demur.core.validity import TimeLike, optional_time
-from demur.engine.read import claims, cypher, links, profile, recall
+from demur.engine.read import claims, cypher, links, profile, recall, sources
 from demur.engine.runtime.terms import Value
 from demur.engine.write import edit
 from demur.memory.base import Calls, reads
@@ -30,6 +32,7 @@ class Reading(Calls):
         said_after: TimeLike | None = None,
         said_before: TimeLike | None = None,
         rerank: bool = False,
+        where: Metadata | None = None,
     ) -> Recall:
         """Return the claims and passages that bear on a query, and the disputes that were withheld.
 
@@ -44,6 +47,7 @@ class Reading(Calls):
             said_after: Only what was said at or after this time.
             said_before: Only what was said before this time.
             rerank: Order the best hits again with the reranking model, which takes longer.
+            where: Only what comes from sources with this metadata: {"key": value} or {"key": [any, of, these]}.
         """
         return recall.recall(
             self._session,
@@ -53,7 +57,7 @@ class Reading(Calls):
             known_at=known_at,
             limit=limit,
             max_tokens=max_tokens,
-            filters=recall.make_filters(exclude, said_after, said_before),
+            filters=recall.make_filters(exclude, said_after, said_before, where),
             rerank=rerank,
         )
 
@@ -76,6 +80,9 @@ class Reading(Calls):
         mode: str = "strict",
         valid_at: TimeLike | None = None,
         known_at: TimeLike | None = None,
+        where: Metadata | None = None,
+        limit: int | None = None,
+        offset: int = 0,
     ) -> Listing[Claim]:
         """List the claims that pass the gate, in the order said.
 
@@ -85,38 +92,77 @@ class Reading(Calls):
             mode: "strict", or also the disputed ("current"), the past too ("historical") or all ("associative").
             valid_at: The time in the world to ask about. By default `known_at`, or else now.
             known_at: Answer as the store would have at this time.
+            where: Only what comes from sources with this metadata: {"key": value} or {"key": [any, of, these]}.
+            limit: The most to return. By default all.
+            offset: How many to pass over first.
         """
-        return claims.claims(self._session, subject, predicate, mode, valid_at, known_at)
+        return claims.claims(self._session, subject, predicate, mode, valid_at, known_at, where, page(limit, offset))
 
     @reads
-    def conflicts(self, status: str = "open", *, known_at: TimeLike | None = None) -> Listing[Conflict]:
+    def sources(
+        self,
+        *,
+        where: Metadata | None = None,
+        said_after: TimeLike | None = None,
+        said_before: TimeLike | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        mode: str = "strict",
+    ) -> Listing[Source]:
+        """List what was said, newest first. Words that the gate refuses are cut, and each one's `labels` say why.
+
+        Args:
+            where: Only sources with this metadata: {"key": value} or {"key": [any, of, these]}.
+            said_after: Only what was said at or after this time.
+            said_before: Only what was said before this time.
+            limit: The most to return. By default all.
+            offset: How many to pass over first.
+            mode: "strict", or also the disputed ("current"), the past too ("historical") or all ("associative").
+        """
+        filters = recall.make_filters(None, said_after, said_before, where)
+        return sources.sources(self._session, filters, mode, page(limit, offset))
+
+    @reads
+    def conflicts(
+        self, status: str = "open", *, known_at: TimeLike | None = None, limit: int | None = None, offset: int = 0
+    ) -> Listing[Conflict]:
         """List conflicts, in the order in which their first sides were said.
 
         Args:
             status: "open", "suspected", "resolved" or "all".
             known_at: Answer as the store would have at this time.
+            limit: The most to return. By default all.
+            offset: How many to pass over first.
         """
-        return claims.conflicts(self._session, status, known_at)
+        return claims.conflicts(self._session, status, known_at)[page(limit, offset)]
 
     @reads
-    def links(self, status: str = "likely", *, known_at: TimeLike | None = None) -> Listing[Link]:
+    def links(
+        self, status: str = "likely", *, known_at: TimeLike | None = None, limit: int | None = None, offset: int = 0
+    ) -> Listing[Link]:
         """List the links between facts.
 
         Args:
             status: "likely", "firm", "dismissed" or "all".
             known_at: Answer as the store would have at this time.
+            limit: The most to return. By default all.
+            offset: How many to pass over first.
         """
-        return links.links(self._session, status, optional_time(known_at, "known_at"))
+        return links.links(self._session, status, optional_time(known_at, "known_at"))[page(limit, offset)]
 
     @reads
-    def history(self, subject: Value, predicate: str | None = None) -> Listing[Claim]:
+    def history(
+        self, subject: Value, predicate: str | None = None, *, limit: int | None = None, offset: int = 0
+    ) -> Listing[Claim]:
         """List every claim ever made about a subject, in order of valid time, each with its status.
 
         Args:
             subject: The entity. `demur.ME` names the user.
             predicate: Only claims with this predicate, such as "lives_in".
+            limit: The most to return. By default all.
+            offset: How many to pass over first.
         """
-        return claims.history(self._session, subject, predicate)
+        return claims.history(self._session, subject, predicate)[page(limit, offset)]
 
     @reads
     def why(self, claim_id: str) -> Why:

@@ -13,7 +13,7 @@ from demur.core.results import Refused
 from demur.core.statements import Voice
 from demur.recall import weights
 from demur.recall.cutting import Cut, Piece, joined, weigh_passage
-from demur.recall.findings import Filters, Findings, Found, as_found
+from demur.recall.findings import Filters, Findings, Found, as_found, turns_of
 from demur.recall.gate import Vantage, Verdict, weigh
 from demur.recall.passages import Passage, Probe, Scan
 from demur.recall.updates import Sequel, sequels
@@ -29,7 +29,10 @@ class Admission:
         vantage: Vantage,
         filters: Filters,
         embed: Callable[[str], Vectors],
+        *,
+        browses: bool,
     ) -> None:
+        self._browses = browses  # the query has no topic, so every piece bears on it
         self._probe, self._scans, self._vantage, self._filters, self._embed = probe, scans, vantage, filters, embed
 
     def claim(self, found: Found, findings: Findings) -> None:
@@ -40,7 +43,7 @@ class Admission:
         if found.verdict.refusals:
             findings.refused.append(Refused(kind="claim", id=belief.id, reasons=found.verdict.refusals))
             findings.ended.append(found)
-        elif any(self._filters.admit(said.source, said.at.timestamp()) for said in belief.assertions):
+        elif any(map(self._filters.admit, turns_of(belief, found.outlook))):
             found.text = belief.lead.text
 
     def passage(self, found: Found, findings: Findings) -> list[Found]:
@@ -77,7 +80,7 @@ class Admission:
         return parts
 
     def _cut(self, found: Found, passage: Passage) -> Cut | None:
-        if not self._filters.admit(passage.revision.source, passage.revision.at.timestamp()):
+        if not self._filters.admit(passage.revision):
             return None
         cut = weigh_passage(passage.revision, passage.span, found.outlook, self._vantage)
         kept = (p.span for p in cut.pieces if not p.is_outdated and not self._vantage.blocking(p.reasons))
@@ -96,14 +99,16 @@ class Admission:
 
     def _bearing(self, pieces: Sequence[Piece], passage: Passage) -> list[Piece]:
         """Return the pieces for whose sake the passage was found."""
+        if self._browses:
+            return list(pieces)
         matches = [self._aboutness(p) + weights.KEYWORD * self._probe.coverage(set(terms(p.text))) for p in pieces]
         bar = max(weights.MIN_PIECE, weights.PIECE_SHARE * max(matches, default=0.0))
         return [piece for piece, match in zip(pieces, matches, strict=True) if match >= bar]
 
     def _earns_its_place(self, found: Found, passage: Passage, text: str, kept: Sequence[Piece]) -> bool:
         """Score what is left of a passage without what was cut."""
-        if not text:
-            return False
+        if not text or self._browses:
+            return bool(text)
         about = max((weights.FACT * self._aboutness(piece) for piece in kept), default=0.0)
         similarity = max(about, float(self._probe.similarity(self._embed(text))))
         coverage = self._probe.coverage(set(terms(text)))

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from demur.core.beliefs import Belief, Dispute, Outlook
 from demur.core.keys.text import Span
+from demur.core.metadata import Where
+from demur.core.records import Revision
 from demur.core.results import Refused
 from demur.core.validity import Window
 from demur.recall import weights
@@ -53,9 +55,19 @@ class Findings:
 class Filters:
     exclude: frozenset[str] = frozenset()
     said: Window = field(default_factory=Window)
+    where: Where = field(default_factory=Where)
 
-    def admit(self, source: str, said: float) -> bool:
-        return source not in self.exclude and self.said.start <= said < self.said.end
+    def admit(self, turn: Revision) -> bool:
+        in_time = self.said.start <= turn.at.timestamp() < self.said.end
+        return in_time and turn.source not in self.exclude and self.where.admits(turn.metadata)
+
+    def cover(self, belief: Belief, outlook: Outlook) -> bool:
+        """Tell whether any evidence for a claim has the metadata that is asked for."""
+        return not self.where or any(self.where.admits(turn.metadata) for turn in turns_of(belief, outlook))
+
+
+def turns_of(belief: Belief, outlook: Outlook) -> list[Revision]:
+    return [outlook.ledger(said.scope).revision_of(said) for said in belief.assertions]
 
 
 def is_relevant(passage: Passage) -> bool:

@@ -18,6 +18,7 @@ from demur.core.statements import Origin, Voice
 from demur.english import signals
 from demur.recall.column import Column
 from demur.recall.facts import FactIndex
+from demur.recall.tags import TagIndex
 
 # A longer silence begins a new conversation.
 _CONVERSATION_GAP = 6 * 3600
@@ -44,6 +45,7 @@ class ScopeIndex:
         self.speakers: dict[str, int] = {}
         self.claim_vectors: dict[int, NDArray[np.float16]] = {}
         self.facts = FactIndex()
+        self.tags = TagIndex(self.rows)
         self._postings: dict[str, tuple[array[int], array[int]]] = {}
         self._last_row: dict[str, int] = {}
         self._width = width

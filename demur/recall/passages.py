@@ -1,7 +1,7 @@
 """The vector and keyword arms, and the flow of their scores through a conversation."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from demur.core.beliefs import Outlook
 from demur.core.change import Vectors
 from demur.core.keys.text import Span
+from demur.core.metadata import Where
 from demur.core.records import Fact, Revision
 from demur.core.validity import DAY, Window
 from demur.recall import weights
@@ -101,7 +102,7 @@ class Passage(NamedTuple):
 class Scan:
     """Every row of a partition, scored against one query."""
 
-    def __init__(self, partition: Partition, query: Query, probe: Probe, said: Window) -> None:
+    def __init__(self, partition: Partition, query: Query, probe: Probe, said: Window, where: Where) -> None:
         self.partition = partition
         index, size = partition.index, partition.size
         self._similarity = probe.similarity(index.vectors[:size])
@@ -124,6 +125,8 @@ class Scan:
         self._order = self._match + self._pertinence(slice(size))
         if said != Window():
             self._order[(index.said[:size] < said.start) | (index.said[:size] >= said.end)] = -np.inf
+        if where:
+            self._order[~index.tags.matching(where, size)] = -np.inf
 
     def aboutness(self, fact: Fact) -> float:
         row = self.partition.index.facts.rows.get(fact.id)
@@ -152,6 +155,16 @@ class Scan:
             self._lift[conversation] = max(self._lift.get(conversation, 0.0), match)
         rows = np.unique(np.concatenate([top, *self.partition.neighbours(top)]))
         return self.passages(rows[(rows >= 0) & (self._order[rows] > -np.inf)])
+
+    def newest(self, window: Window | None, speakers: set[str]) -> Iterator[Passage]:
+        """Yield the rows that the filters leave, the last said first. With no `speakers`, anyone's will do."""
+        index, rows = self.partition.index, np.flatnonzero(self._order > -np.inf)
+        if window is not None:
+            rows = rows[(index.said[rows] >= window.start) & (index.said[rows] < window.end)]
+        if speakers:
+            rows = rows[np.isin(index.speaker[rows], [index.speakers.get(name, -1) for name in speakers])]
+        for row in rows[np.argsort(index.said[rows], kind="stable")][::-1]:
+            yield from self.passages(np.array([row]))
 
     def passages(self, rows: Rows) -> list[Passage]:
         index = self.partition.index

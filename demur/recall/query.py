@@ -30,6 +30,7 @@ class Query:
     anchor: tuple[str, str] | None = None  # "before", and the event that it names
     asks_when: bool = False
     asks_amount: bool = False
+    browses: bool = False  # it asks what was said, and names no topic
     predicates: dict[str, set[str]] = field(default_factory=dict)  # the ontology's, and the stems that ask for each
 
 
@@ -88,6 +89,10 @@ def read_query(
         query.time_terms = {term for date in dates for term in terms(date.text)}
         if query.window is None and (anchor := signals.ANCHOR.search(text)):
             query.anchor = anchor[1].lower(), anchor[2]
+    topic = set(content) - query.time_terms - signals.QUESTION_WORDS - signals.TALK_FILLERS
+    of_talk = topic <= signals.TALK_WORDS and not signals.TALK_WORDS.isdisjoint(map(stem, words(text)))
+    of_someone = any(singular or plural or signals.NAMES_A_TOPIC.search(text[:start]) for start, _ in speakers)
+    query.browses = of_talk and not of_someone and not re.search(r"\babout me\b", text, re.IGNORECASE)
     return query
 
 

@@ -16,6 +16,7 @@ from demur.core.results import Standing
 from demur.core.statements import Aspect, TermKind, Voice
 from demur.recall import labels, weights
 from demur.recall.admission import Admission
+from demur.recall.browsing import browse
 from demur.recall.findings import Filters, Findings, Found, as_found, is_relevant
 from demur.recall.gate import Vantage, weigh
 from demur.recall.passages import Partition, Passage, Probe, Scan
@@ -38,17 +39,20 @@ class Search:
         filters: Filters,
         embed: Callable[[str], Vectors],
     ) -> None:
-        self._query, self._probe, self._vantage = query, probe, vantage
-        self._scans = {part.scope: Scan(part, query, probe, filters.said) for part in partitions}
-        self.admission = Admission(probe, self._scans, vantage, filters, embed)
+        self._query, self._probe, self._vantage, self._filters = query, probe, vantage, filters
+        self._scans = {part.scope: Scan(part, query, probe, filters.said, filters.where) for part in partitions}
+        self.admission = Admission(probe, self._scans, vantage, filters, embed, browses=query.browses)
         self._outlooks = list({id(part.outlook): part.outlook for part in partitions}.values())
         self._similarities: dict[Belief, float] = {}
 
     def run(self, limit: int) -> Findings:
+        if self._query.browses:
+            return browse(self._query, self._scans.values(), self.admission, limit)
         steps = [
             step
             for outlook in self._outlooks
             for step in walk(self._query, outlook, self._crossing(outlook), self._promise)
+            if self._filters.cover(step.belief, outlook)
         ]
         rows = max(_FIRST_ROWS, 2 * limit)
         while True:
@@ -63,7 +67,9 @@ class Search:
             rows *= 8
 
     def _crossing(self, outlook: Outlook) -> Callable[[Belief], bool]:
-        return lambda belief: not weigh(belief, outlook, self._vantage).refusals
+        return lambda belief: (
+            self._filters.cover(belief, outlook) and not weigh(belief, outlook, self._vantage).refusals
+        )
 
     def _similarity(self, belief: Belief) -> float:
         if belief not in self._similarities:

@@ -146,6 +146,8 @@ class SourceRevision(Result):
 
 
 class Source(Result):
+    """Something that was said or synced. In a listing, `text` is what the gate lets through, and `labels` say why."""
+
     id: str
     scope: Rung
     scope_key: str
@@ -153,5 +155,8 @@ class Source(Result):
     origin: Origin
     at: datetime
     text: str | None  # None once removed
-    revisions: list[SourceRevision]
+    revisions: list[SourceRevision]  # a listing leaves them out
     metadata: dict[str, Any] = {}
+    labels: list[str] = []
+    previous: str | None = None  # the ids of the turns before and after it in its conversation
+    next: str | None = None

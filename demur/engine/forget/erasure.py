@@ -10,6 +10,7 @@ from demur.core.change import Vectors
 from demur.core.errors import ModelError
 from demur.core.keys.text import Span, blanked, mentions, normal, overlap, sentences, sentences_over, spelling
 from demur.core.ledger import Ledger
+from demur.core.metadata import without
 from demur.core.records import (
     Assertion,
     Closure,
@@ -39,12 +40,15 @@ class Erasure:
     emptied: set[Revision] = field(default_factory=set)  # lose all their text, and stay to know a re-import by
     deleted: set[str] = field(default_factory=set)  # sources that go without a trace
     names: set[str] = field(default_factory=set)  # the values that no decision's reason may keep
+    entities: set[str] = field(default_factory=set)  # the names that no source's metadata may keep
     hashes: set[str] = field(default_factory=set)  # for the tombstone
     person: str | None = None  # whose name goes from the record as well
     everything: bool = False
 
     def __bool__(self) -> bool:
-        return bool(self.assertions or self.spans or self.emptied or self.deleted or self.everything or self.person)
+        takes = self.assertions or self.spans or self.emptied or self.deleted or self.everything or self.person
+        turns = (turn for revisions in self.ledger.sources.values() for turn in revisions) if self.entities else ()
+        return bool(takes) or any(_untagged(turn, self.entities) != turn for turn in turns)
 
     def survivors(self, revision: Revision) -> list[Assertion]:
         return [said for said in self.ledger.said_in(revision) if said.id not in self.assertions]
@@ -141,13 +145,15 @@ class Erasure:
 
     def _revision(self, revision: Revision, tombstone: str) -> Revision:
         if revision not in self.emptied and revision not in self.spans:
-            return revision
+            return _untagged(revision, self.entities)
         marked = replace(revision, tombstones=" ".join([*revision.tombstones.split(), tombstone]).strip())
         if revision in self.emptied:
-            marked = replace(marked, text="", speaker="", forgotten=True, pending=False)
+            marked = replace(marked, text="", speaker="", metadata="", forgotten=True, pending=False)
             return replace(marked, author="", fingerprint="") if self.person else marked
         text = blanked(revision.text, self.spans[revision])
-        return replace(marked, text=text if text.strip() or self.survivors(revision) else "")
+        if not text.strip() and not self.survivors(revision):
+            return replace(marked, text="", metadata="")
+        return _untagged(replace(marked, text=text), self.names | self.entities)
 
     def _is_gone(self, key: str) -> bool:
         named = self.ledger.mentions.get(key, ())
@@ -176,6 +182,10 @@ class Erasure:
             sides=tuple(closed),
             outcomes=tuple(b.end if b.fate is Status.ACTIVE and b.end else b.fate.value for b in closed.values()),
         )
+
+
+def _untagged(revision: Revision, names: set[str]) -> Revision:
+    return replace(revision, metadata=without(revision.metadata, names)) if revision.metadata and names else revision
 
 
 def _reread(write: Write, revision: Record | None, facts: Sequence[Fact]) -> dict[int, Vectors]:

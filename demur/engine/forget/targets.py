@@ -150,7 +150,7 @@ def entity(session: Session, reader: Reader, term: Term) -> list[Erasure]:
         about = list(_naming(outlook, keys))
         names = {term.name, *(found.name for _, found in about)}
         for ledger in outlook.ledgers:
-            erasure = Erasure(ledger, names=set(names))
+            erasure = Erasure(ledger, names=set(names), entities=set() if term.qualifier else set(names))
             if not term.qualifier:
                 spoken = (r for r in _revisions(ledger) if r.voice is Voice.USER)
                 erasure.take_whole(r for r in spoken if normal(r.speaker) in map(normal, names))

@@ -10,6 +10,7 @@ from demur.core.errors import choice
 from demur.core.keys.text import required
 from demur.core.limits import MAX_NAME_CHARS
 from demur.core.listing import Listing
+from demur.core.metadata import Metadata, Where
 from demur.core.records import Decision, Link, Review
 from demur.core.results import Claim, Conflict, DecisionNote, Stats, Why
 from demur.core.statements import Term
@@ -18,7 +19,10 @@ from demur.engine.read.links import listed
 from demur.engine.runtime.presenter import Presenter, at_present
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.terms import Value, term_of
+from demur.recall.findings import Filters
 from demur.recall.gate import Mode, Vantage, weigh
+
+_ALL = slice(None)
 
 
 def vantage_at(mode: Mode, valid_at: datetime | None, now: datetime) -> Vantage:
@@ -48,8 +52,10 @@ def claims(
     mode: str,
     valid_at: TimeLike | None,
     known_at: TimeLike | None,
+    where: Metadata | None = None,
+    part: slice = _ALL,
 ) -> Listing[Claim]:
-    when = optional_time(valid_at, "valid_at")
+    when, filters = optional_time(valid_at, "valid_at"), Filters(where=Where.of(where))
     with session.reading(optional_time(known_at, "known_at")) as reader:
         vantage = vantage_at(choice(Mode, mode, "mode"), when, reader.now)
         term, name = _asked(session, subject, predicate)
@@ -57,9 +63,10 @@ def claims(
         for outlook in reader.outlooks:
             presenter = Presenter(outlook, vantage, session.principal.user)
             for belief in _matching(outlook, term, name):
-                if not (verdict := weigh(belief, outlook, vantage)).refusals:
-                    found.append((belief.lead.saying, presenter.claim(belief, verdict)))
-        return Listing(Claim, (claim for _, claim in sorted(found, key=lambda pair: pair[0])))
+                if filters.cover(belief, outlook) and not (verdict := weigh(belief, outlook, vantage)).refusals:
+                    found.append((belief, verdict, presenter))
+        found.sort(key=lambda item: item[0].lead.saying)
+        return Listing(Claim, (presenter.claim(belief, verdict) for belief, verdict, presenter in found[part]))
 
 
 def history(session: Session, subject: Value, predicate: str | None) -> Listing[Claim]:

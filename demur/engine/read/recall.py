@@ -12,6 +12,7 @@ from demur.core.change import Vectors
 from demur.core.errors import InvalidInputError, choice
 from demur.core.keys.text import required
 from demur.core.limits import MAX_QUERY_CHARS, positive
+from demur.core.metadata import Metadata, Where, decode_metadata
 from demur.core.records import Certainty
 from demur.core.results import Explanation, Hit, Linked, Recall, Scored, Withheld
 from demur.core.statements import Voice
@@ -23,23 +24,24 @@ from demur.models.embedding import DEFAULT_EMBEDDER, Embedder, embed
 from demur.models.linking.inputs import WIDTH
 from demur.recall import context, ordering
 from demur.recall.anchors import anchored_time
-from demur.recall.findings import Filters, Found
+from demur.recall.findings import Filters, Found, turns_of
 from demur.recall.gate import Mode, Vantage
 from demur.recall.passages import Partition, make_probe
 from demur.recall.query import Query, read_query
 from demur.recall.search import Search
 
 
-def make_filters(exclude: Iterable[str] | None, said_after: TimeLike | None, said_before: TimeLike | None) -> Filters:
+def make_filters(
+    exclude: Iterable[str] | None, said_after: TimeLike | None, said_before: TimeLike | None, where: Metadata | None
+) -> Filters:
     after, before = optional_time(said_after, "said_after"), optional_time(said_before, "said_before")
     if after and before and before <= after:
         raise InvalidInputError("said_before must be after said_after.")
     if exclude is not None and not isinstance(exclude, Iterable):
         raise InvalidInputError("exclude must be a list of source ids.")
     sources = frozenset([exclude] if isinstance(exclude, str) else map(str, exclude or ()))
-    return Filters(
-        sources, Window(after.timestamp() if after else -math.inf, before.timestamp() if before else math.inf)
-    )
+    said = Window(after.timestamp() if after else -math.inf, before.timestamp() if before else math.inf)
+    return Filters(sources, said, Where.of(where))
 
 
 def recall(
@@ -89,7 +91,7 @@ def recall(
         chosen = search.admission.with_sequels(findings, count)
         links = _links([*chosen, *findings.ended], chosen)
         user = session.principal.user
-        hits = [_hit(found, Presenter(found.outlook, vantage, user)) for found in chosen]
+        hits = [_hit(found, Presenter(found.outlook, vantage, user), filters.where) for found in chosen]
         withheld = [
             Withheld(
                 conflict_id=d.id,
@@ -156,21 +158,22 @@ def _steered(vantage: Vantage, query: Query, reader: Reader) -> Vantage:
     return replace(vantage, window=window)
 
 
-def _hit(found: Found, presenter: Presenter) -> Hit:
+def _hit(found: Found, presenter: Presenter, where: Where) -> Hit:
     if found.path:
         claim = presenter.claim(found.path[-1], found.verdict)
-        latest = claim.evidence[-1]
+        turns = sorted(turns_of(found.path[-1], found.outlook), key=lambda turn: where.admits(turn.metadata))[::-1]
         return Hit(
             kind="claim",
             text=claim.text,
             score=found.score,
-            sources=list(dict.fromkeys(item.source_id for item in reversed(claim.evidence))),
-            at=latest.at,
-            speaker=latest.speaker,
+            sources=list(dict.fromkeys(turn.source for turn in turns)),
+            at=turns[0].at,
+            speaker=turns[0].speaker,
             claim=claim,
             labels=claim.labels,
             updated_by=found.updated_by,
             path=[link.lead.text for link in found.path] if len(found.path) > 1 else [],
+            metadata=decode_metadata(turns[0].metadata),
         )
     assert found.passage is not None
     revision, verdict = found.passage.revision, found.verdict
@@ -187,4 +190,5 @@ def _hit(found: Found, presenter: Presenter) -> Hit:
         speaker=revision.speaker,
         labels=labels,
         updated_by=found.updated_by,
+        metadata=decode_metadata(revision.metadata),
     )

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from demur.core.errors import InvalidInputError, NotFoundError
 from demur.core.keys.text import required
 from demur.core.limits import MAX_TURN_CHARS
-from demur.core.metadata import decode_metadata
 from demur.core.prompt_block import without_blocks
 from demur.core.records import Revision
 from demur.core.results import Receipt, Source, SourceRevision
-from demur.core.scopes import rung_of
 from demur.core.statements import Voice
+from demur.engine.read.sources import source_of
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.transaction import writing
 from demur.engine.write.drafts import Draft
@@ -85,18 +84,9 @@ def remove(session: Session, name: str, scope: str | None) -> Receipt:
 
 def describe(session: Session, name: str, scope: str | None) -> Source:
     revisions = find_source(session, source_id(name, "source_id"), scope)
+    history = [
+        SourceRevision(revision=r.number, text=r.text, recorded_at=r.recorded_at, removed=r.removed) for r in revisions
+    ]
     last = revisions[-1]
-    return Source(
-        id=last.source,
-        scope=rung_of(last.scope),
-        scope_key=last.scope,
-        speaker=last.speaker,
-        origin=last.origin,
-        at=last.at,
-        text=None if last.removed else last.text,
-        revisions=[
-            SourceRevision(revision=r.number, text=r.text, recorded_at=r.recorded_at, removed=r.removed)
-            for r in revisions
-        ],
-        metadata=decode_metadata(last.metadata),
-    )
+    with session.locked():
+        return source_of(last, session.vault.ledger(last.scope), None if last.removed else last.text, revisions=history)

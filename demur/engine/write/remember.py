@@ -7,6 +7,7 @@ from demur.core.errors import InvalidInputError, choice
 from demur.core.keys.text import required
 from demur.core.ledger import Ledger
 from demur.core.limits import MAX_NAME_CHARS, MAX_VALUE_CHARS
+from demur.core.metadata import Metadata, encode_metadata
 from demur.core.ontology import Predicate
 from demur.core.records import Revision
 from demur.core.results import Receipt, Rejection, RejectionReason
@@ -53,6 +54,7 @@ def remember(
     scope: str | None,
     origin: str | None,
     replace: bool,
+    metadata: Metadata | None = None,
 ) -> Receipt:
     key = session.principal.target(scope)
     session.principal.check_write(key)
@@ -63,7 +65,7 @@ def remember(
     statement = _statement(session, fact)
     text = statement.text if fact.evidence is None else required(fact.evidence, "evidence", MAX_VALUE_CHARS)
     statement = restated(statement, span=(0, len(text)))
-    said = optional_time(at, "at")
+    said, tagged = optional_time(at, "at"), encode_metadata(metadata)
     if session.is_excluded(session.principal.session or ""):
         record_refusal(session, key, "remember", RejectionReason.EXCLUDED_SESSION.value, [name] if name else [])
         return Receipt(rejected=[Rejection(source_id=name, reason=RejectionReason.EXCLUDED_SESSION)])
@@ -72,7 +74,9 @@ def remember(
             ledger = session.vault.ledger(key)
             earlier = ledger.remembered(name or "")
             # A sync may return to an earlier value, so with `replace` only the present one is a repeat.
-            if any(_says(ledger, revision, statement) for revision in (earlier[-1:] if replace else earlier)):
+            repeats = any(_says(ledger, revision, statement) for revision in (earlier[-1:] if replace else earlier))
+            had = earlier[-1].metadata if earlier else ""
+            if repeats and (tagged in ("", had) or not _says(ledger, earlier[-1], statement)):
                 return Receipt()
             draft = Draft(
                 source=name or next(fresh_ids(ledger)),
@@ -82,6 +86,7 @@ def remember(
                 voice=Voice.FACT,
                 origin=stated,
                 session=session.principal.session or "",
+                metadata=tagged or had,
                 reading=Reading([statement]),
             )
             if earlier:

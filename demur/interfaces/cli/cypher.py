@@ -12,8 +12,8 @@ import click
 import platformdirs
 from pydantic_core import to_jsonable_python
 
-from demur import InvalidInputError, Memory, QueryError
-from demur.interfaces.cli.options import known_at_option, print_json, valid_at_option, with_memory
+from demur import Memory, QueryError
+from demur.interfaces.cli.options import known_at_option, pairs, print_json, valid_at_option, with_memory
 from demur.interfaces.terminal import dim, plain
 
 _WIDEST_CELL = 60
@@ -58,17 +58,6 @@ _FORMATS: dict[str, Callable[[Sequence[str], Rows], None]] = {
 }
 
 
-def _parameters(pairs: Sequence[str]) -> dict[str, Any]:
-    parameters: dict[str, Any] = {}
-    for pair in pairs:
-        name, equals, parameters[name] = pair.partition("=")
-        if not equals:
-            raise InvalidInputError(f"--param takes NAME=VALUE, not {pair!r}.")
-        with suppress(ValueError):
-            parameters[name] = json.loads(parameters[name])
-    return parameters
-
-
 @click.command()
 @click.argument("query", required=False)
 @click.option("--param", multiple=True, metavar="NAME=VALUE", help="The value of $NAME: JSON, or else text.")
@@ -80,7 +69,7 @@ def _parameters(pairs: Sequence[str]) -> dict[str, Any]:
 @with_memory()
 def cypher(memory: Memory, query: str | None, param: Sequence[str], form: str, as_json: bool, **options: Any) -> None:
     """Run a read-only Cypher QUERY. Without one, read it from standard input, or prompt for queries."""
-    parameters = _parameters(param)
+    parameters = dict(pairs(param, "--param"))
 
     def run(text: str) -> None:
         rows = memory.cypher(text, parameters, **options)

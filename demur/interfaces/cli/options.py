@@ -2,7 +2,8 @@
 
 import getpass
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any
 import click
 from pydantic_core import to_jsonable_python
 
-from demur import Memory, StoreError
+from demur import InvalidInputError, Memory, StoreError
 
 Command = Callable[..., None]
 
@@ -21,6 +22,45 @@ known_at_option = click.option("--known-at", help="Ask what was known at this ti
 mode_option = click.option(
     "--mode", default="strict", show_default=True, help="strict, current, historical or associative."
 )
+
+
+def pairs(given: Sequence[str], flag: str) -> list[tuple[str, Any]]:
+    """Read NAME=VALUE options. A value is JSON, or else text."""
+    found = []
+    for pair in given:
+        name, equals, value = pair.partition("=")
+        if not (name and equals):
+            raise InvalidInputError(f"{flag} takes NAME=VALUE, not {pair!r}.")
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value, parse_constant=str)
+        found.append((name, value))
+    return found
+
+
+def _metadata(_: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, Any]:
+    """A name that is given more than once has a list of values."""
+    values: dict[str, list[Any]] = {}
+    for name, value in pairs(given, option.opts[0]):
+        values.setdefault(name, []).append(value)
+    return {name: found[0] if len(found) == 1 else found for name, found in values.items()}
+
+
+def _metadata_option(flag: str, help: str) -> Callable[[Command], Command]:
+    return click.option(flag, multiple=True, metavar="NAME=VALUE", callback=_metadata, help=help)
+
+
+metadata_option = _metadata_option("--metadata", "Kept with the source. VALUE is JSON, or else text.")
+where_option = _metadata_option("--where", "Only from sources with this metadata. Repeat a name to allow more values.")
+
+
+def paging_options(command: Command) -> Command:
+    command = click.option("--offset", default=0, help="How many to pass over first.")(command)
+    return click.option("--limit", type=int, help="The most to list.  [default: all]")(command)
+
+
+def said_options(command: Command) -> Command:
+    command = click.option("--said-before", help="Only what was said before this time.")(command)
+    return click.option("--said-after", help="Only what was said at or after this time.")(command)
 
 
 def print_json(result: Any) -> None:

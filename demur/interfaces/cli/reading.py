@@ -1,15 +1,27 @@
 """The commands that read. They work on a snapshot, beside a running writer."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from demur import Memory
-from demur.interfaces.cli.options import json_option, known_at_option, mode_option, report, valid_at_option, with_memory
+from demur.interfaces.cli.options import (
+    json_option,
+    known_at_option,
+    mode_option,
+    paging_options,
+    report,
+    said_options,
+    valid_at_option,
+    where_option,
+    with_memory,
+)
 from demur.interfaces.terminal import (
     claim_line,
     conflict_lines,
+    dim,
     evidence_line,
     link_heading,
     link_lines,
@@ -25,6 +37,8 @@ from demur.interfaces.terminal import (
 @known_at_option
 @click.option("--limit", default=10, show_default=True, help="The most hits to show.")
 @click.option("--rerank", is_flag=True, help="Order the hits with the cross-encoder too.")
+@said_options
+@where_option
 @json_option
 @with_memory()
 def recall(memory: Memory, query: str, as_json: bool, **options: Any) -> None:
@@ -39,6 +53,8 @@ def recall(memory: Memory, query: str, as_json: bool, **options: Any) -> None:
 @mode_option
 @valid_at_option
 @known_at_option
+@where_option
+@paging_options
 @json_option
 @with_memory()
 def claims(memory: Memory, as_json: bool, **options: Any) -> None:
@@ -48,13 +64,35 @@ def claims(memory: Memory, as_json: bool, **options: Any) -> None:
 
 
 @click.command()
-@click.argument("subject")
-@click.argument("predicate", required=False)
+@said_options
+@where_option
+@mode_option
+@paging_options
 @json_option
 @with_memory()
-def history(memory: Memory, subject: str, predicate: str | None, as_json: bool) -> None:
+def sources(memory: Memory, as_json: bool, **options: Any) -> None:
+    """List what was said, newest first, less what the gate refuses."""
+    found = memory.sources(**options)
+
+    def lines() -> Iterator[str]:
+        for source in found:
+            tags = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in source.metadata.items())
+            notes = "; ".join([*source.labels, *tags])
+            words = plain(f"{source.at:%Y-%m-%d %H:%M}  {source.speaker}: {source.text or '…'}")
+            yield f"{words} {dim(plain((f'({notes}) ' if notes else '') + f'[{source.id}]'))}"
+
+    report(found, as_json, lines(), "No sources.")
+
+
+@click.command()
+@click.argument("subject")
+@click.argument("predicate", required=False)
+@paging_options
+@json_option
+@with_memory()
+def history(memory: Memory, as_json: bool, **options: Any) -> None:
     """List every claim ever made about SUBJECT, in order of time."""
-    found = memory.history(subject, predicate)
+    found = memory.history(**options)
     report(found, as_json, map(claim_line, found), "No claims.")
 
 
@@ -84,6 +122,7 @@ def why(memory: Memory, claim_id: str, as_json: bool) -> None:
 @click.command()
 @click.option("--status", default="open", show_default=True, help="open, suspected, resolved or all.")
 @known_at_option
+@paging_options
 @json_option
 @with_memory()
 def conflicts(memory: Memory, as_json: bool, **options: Any) -> None:
@@ -95,6 +134,7 @@ def conflicts(memory: Memory, as_json: bool, **options: Any) -> None:
 @click.command()
 @click.option("--status", default="likely", show_default=True, help="likely, firm, dismissed or all.")
 @known_at_option
+@paging_options
 @json_option
 @with_memory()
 def links(memory: Memory, as_json: bool, **options: Any) -> None:
