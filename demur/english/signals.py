@@ -18,9 +18,6 @@ ANCHOR = re.compile(r"\b(before|after|since|until) ((?:\w+[ '’-]*){2,12})", re
 QUESTION_WORDS = frozenset(
     map(stem, "kind type sort many much likely know remember currently current recently".split())
 )
-TALK_WORDS = frozenset(map(stem, "talk discuss say tell mention chat conversation recap summarise summarize".split()))
-TALK_FILLERS = frozenset(map(stem, "last time earlier lately thing everything topic remind please day far".split()))
-NAMES_A_TOPIC = re.compile(r"\b(?:about|of|regarding|discuss\w*|mention\w*|recap|summari[sz]e) $", re.IGNORECASE)
 
 # In a turn.
 FICTION = re.compile(

@@ -14,6 +14,7 @@ from demur.core.statements import Term
 from demur.core.validity import DAY, Window
 from demur.english import signals
 from demur.english.dates import DateMention, find_dates
+from demur.english.talk import asks_what_was_said
 
 _LINKED_CHARS = 2_000
 
@@ -89,10 +90,7 @@ def read_query(
         query.time_terms = {term for date in dates for term in terms(date.text)}
         if query.window is None and (anchor := signals.ANCHOR.search(text)):
             query.anchor = anchor[1].lower(), anchor[2]
-    topic = set(content) - query.time_terms - signals.QUESTION_WORDS - signals.TALK_FILLERS
-    of_talk = topic <= signals.TALK_WORDS and not signals.TALK_WORDS.isdisjoint(map(stem, words(text)))
-    of_someone = any(singular or plural or signals.NAMES_A_TOPIC.search(text[:start]) for start, _ in speakers)
-    query.browses = of_talk and not of_someone and not re.search(r"\babout me\b", text, re.IGNORECASE)
+    query.browses = asks_what_was_said(text, set(content) - query.time_terms, speakers)
     return query
 
 

@@ -1,0 +1,134 @@
+"""What a document's headings are about, and the lines and sentences that give that subject an attribute."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from demur.core.keys.lexicon import STOP_WORDS
+from demur.core.keys.text import Span, sentences, stem, terms
+
+# A stored section opens with its subject and the headings below that: "Ledger service / Staging > Ports".
+WITHIN, BELOW, BESIDE = " / ", " > ", " | "
+FENCE = "```"
+
+_GENRES = r"run ?book|play ?book|hand ?book|guide|manual|notes|overview|readme|documentation|docs|wiki|faq|reference"
+_GENRE = re.compile(
+    rf"^(?:\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+|about|(?:{_GENRES})(?:\s*[:–—-]| for| of)) +|[ :–—(-]+(?:{_GENRES})\)?$",
+    re.I,
+)
+
+
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(map(stem, text.split()))
+
+
+# Words that say only that something is written down.
+_PLAIN = _stems(
+    """runbook playbook handbook guide manual note overview readme documentation docs document wiki faq reference index
+    introduction summary detail fact general information info basic quick key content main home page untitled new copy
+    draft description background purpose configuration config setting appendix"""
+)
+# The topics that any subject may have a section on.
+_TOPICS = _stems(
+    """access alert architecture backup call changelog checklist contact dependency deploy deployment design disaster
+    endpoint escalation example history incident install installation issue known limit link log maintenance metric
+    monitoring network operation operational owner ownership people policy port procedure recovery release requirement
+    response restart restore rollback security setup started getting status step support testing troubleshooting usage"""
+)
+KINDS = frozenset(
+    """service api server database db team project app application cluster queue worker gateway pipeline system platform
+    component product job bot library tool site website store cache proxy broker host office vendor customer client
+    repository repo dashboard frontend backend environment region""".split()
+)
+_PARTS = frozenset("production prod staging stage development dev test qa sandbox local primary replica".split())
+
+_ASIDES = _stems(
+    """note warning tip caution important example todo see step nb eg hint remember usage question answer q a why how
+    description meaning purpose comment summary what when error run then first next finally"""
+)
+_PAIR = re.compile(r"(?P<key>[^\W\d][\w./()-]*(?: [\w./()-]+){0,3}): +(?P<value>\S.*)")
+_NO_VALUE = re.compile(r"\W*|n/?a|tb[acd]|todo|unknown|(?:i|we|you|it|they|see|if|when) .*|.*[:?]", re.IGNORECASE)
+_ATTRIBUTE = re.compile(
+    r"(?i:the|its) (?P<key>\w[\w-]*(?: \w[\w-]*){0,3}?) (?:is|are) (?:now |currently )?"
+    r"(?P<value>(?:[^a-z\s]|\S*[\d@/]|\S+\.\w)[^,]*?(?:,\d{3}[^,]*?)*)\.?"
+)
+_VALUE_WORDS = 8
+
+
+class Pair(NamedTuple):
+    key: str
+    value: str
+    span: Span
+    row: str = ""  # the thing that a table's row is about, if not the section's subject
+
+
+def name_in(heading: str) -> str:
+    """Return "Ledger service" for "2. Runbook: Ledger service"."""
+    return _GENRE.sub("", _GENRE.sub("", heading)).strip() or heading
+
+
+def is_plain(name: str) -> bool:
+    return set(terms(name)) <= _PLAIN
+
+
+def is_topic(name: str) -> bool:
+    """Tell "Deployment guide", "Services" and "Step 2", which name nothing in particular, from "Ledger"."""
+    return {term for term in terms(name) if not term.isdigit()} <= _PLAIN | _TOPICS | set(map(stem, KINDS))
+
+
+def is_thing(name: str) -> bool:
+    """Tell whether a name says what kind of thing it is, as "Ledger service" does."""
+    *rest, last = name.lower().split() or [""]
+    return last in KINDS and any(word not in STOP_WORDS for word in rest) and len(rest) <= 3
+
+
+def is_part(name: str) -> bool:
+    """Tell whether it is something that many things have one of, such as "Staging" or "Database"."""
+    return name.lower() in KINDS | _PARTS
+
+
+def as_pair(text: str) -> tuple[str, str] | None:
+    """Read "Port: 9000"."""
+    match = _PAIR.fullmatch(text)
+    return (match["key"], match["value"].removesuffix(".")) if match else None
+
+
+def _gives_value(key: str, value: str) -> bool:
+    first = key.lower().split()[0]
+    is_label = stem(first) not in _ASIDES and (first not in STOP_WORDS or first == "on")
+    is_short = len(value.split()) <= _VALUE_WORDS and len(sentences(value)) == 1
+    return is_label and is_short and not _NO_VALUE.fullmatch(value)
+
+
+def prose_lines(text: str) -> Iterator[Span]:
+    """Yield the lines of a section that are not code, without their bullets."""
+    in_code = False
+    for line in re.finditer(r"^(?:- )?(.+)", text, re.MULTILINE):
+        if line[0] == FENCE:
+            in_code = not in_code
+        elif not in_code:
+            yield line.span(1)
+
+
+def pairs_in(text: str, lines: Iterable[Span]) -> Iterator[Pair]:
+    """Yield what "Port: 9000", "Service: Ledger | Port: 9000" and "The port is 9000." say."""
+    for start, end in lines:
+        line = text[start:end]
+        cells = [as_pair(cell) for cell in line.split(BESIDE)]
+        if len(cells) > 1:
+            if (row := cells[0]) and len(row[1].split()) <= _VALUE_WORDS:
+                yield from (Pair(*c, (start, end), row[1]) for c in cells[1:] if c and _gives_value(*c))
+        elif cells[0] and _gives_value(*cells[0]):
+            yield Pair(*cells[0], (start, end))
+        else:
+            for first, last in sentences(line):
+                yield from _attributes(text, (start + first, start + last))
+
+
+def _attributes(text: str, sentence: Span) -> Iterator[Pair]:
+    for clause in re.split(r",? and (?=the |its )|; ", text[slice(*sentence)]):
+        match = _ATTRIBUTE.fullmatch(clause)
+        if match and _gives_value(match["key"], match["value"]) and not is_thing(match["key"]):
+            if STOP_WORDS.isdisjoint(match["key"].split()) and not re.search(r"\b(?:if|unless|when|but)\b", clause):
+                start = text.index(clause, sentence[0])
+                yield Pair(match["key"], match["value"], (start, start + len(clause)))
