@@ -74,6 +74,7 @@ class Writing(Calls):
         scope: str | None = None,
         origin: str | None = None,
         replace: bool = False,
+        metadata: Metadata | None = None,
     ) -> Receipt:
         """Store a structured fact, which is adjudicated like any other.
 
@@ -90,9 +91,12 @@ class Writing(Calls):
             scope: Where to write: a rung such as "workspace", or a key such as "user:ada". By default the principal's.
             origin: "user", "system", "agent" or "untrusted". By default "user", or "agent" if there is no user.
             replace: End the previous value under the same `id`, which stays true of its own time.
+            metadata: A small JSON object to keep with the source.
         """
         fact = remember.Fact(subject, predicate, object, valid_from, valid_until, negated, evidence)
-        return remember.remember(self._session, fact, id=id, at=at, scope=scope, origin=origin, replace=replace)
+        return remember.remember(
+            self._session, fact, id=id, at=at, scope=scope, origin=origin, replace=replace, metadata=metadata
+        )
 
     @writes
     def edit(self, source_id: str, text: str, *, scope: str | None = None) -> Receipt:
