@@ -25,7 +25,7 @@ class AsyncMemory:
     """Memory's calls, awaitable, each run in a worker thread. A cancelled call still runs to its end, whole.
 
     Args:
-        memory: The Memory to wrap. It stays usable as `sync`.
+        memory: The Memory to wrap. It stays usable as `sync`, so Memory's own `sync` is here `sync_documents`.
     """
 
     def __init__(self, memory: Memory) -> None:
@@ -94,6 +94,7 @@ class AsyncMemory:
     source = _threaded(Memory.source)
     sources = _threaded(Memory.sources)
     stats = _threaded(Memory.stats)
+    sync_documents = _threaded(Memory.sync)
     to_networkx = _threaded(Memory.to_networkx)
     tombstones = _threaded(Memory.tombstones)
     unmerge_entities = _threaded(Memory.unmerge_entities)

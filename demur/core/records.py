@@ -160,6 +160,13 @@ class Consolidation(Entry):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Digest(Entry):
+    """A file agreed with its sections. `value` is a keyed hash of both."""
+
+    value: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Merge(Entry):
     """Two entities are one, or with `undone`, are no longer."""
 
@@ -272,6 +279,7 @@ RECORD_KINDS: dict[str, type[Record]] = {
         Extraction,
         Judgement,
         Consolidation,
+        Digest,
         Merge,
         Resolution,
         Reopening,

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from demur.core.keys.lexicon import STOP_WORDS
 from demur.core.keys.text import Span, sentences, stem, terms
 
-# A stored section opens with its subject and the headings below that: "Ledger service / Staging > Ports".
-WITHIN, BELOW, BESIDE = " / ", " > ", " | "
+# A stored section opens with its subject, "Ledger service / Staging", and then the headings below that.
+WITHIN, BELOW, BESIDE = " / ", " › ", " | "
 FENCE = "```"
 
 _GENRES = r"run ?book|play ?book|hand ?book|guide|manual|notes|overview|readme|documentation|docs|wiki|faq|reference"
@@ -33,13 +34,15 @@ _TOPICS = _stems(
     """access alert architecture backup call changelog checklist contact dependency deploy deployment design disaster
     endpoint escalation example history incident install installation issue known limit link log maintenance metric
     monitoring network operation operational owner ownership people policy port procedure recovery release requirement
-    response restart restore rollback security setup started getting status step support testing troubleshooting usage"""
+    response restart restore rollback security setup started getting status step support testing troubleshooting
+    usage"""
 )
 KINDS = frozenset(
     """service api server database db team project app application cluster queue worker gateway pipeline system platform
     component product job bot library tool site website store cache proxy broker host office vendor customer client
     repository repo dashboard frontend backend environment region""".split()
 )
+_KIND_STEMS = frozenset(map(stem, KINDS))
 _PARTS = frozenset("production prod staging stage development dev test qa sandbox local primary replica".split())
 
 _ASIDES = _stems(
@@ -73,7 +76,7 @@ def is_plain(name: str) -> bool:
 
 def is_topic(name: str) -> bool:
     """Tell "Deployment guide", "Services" and "Step 2", which name nothing in particular, from "Ledger"."""
-    return {term for term in terms(name) if not term.isdigit()} <= _PLAIN | _TOPICS | set(map(stem, KINDS))
+    return {term for term in terms(name) if not term.isdigit()} <= _PLAIN | _TOPICS | _KIND_STEMS
 
 
 def is_thing(name: str) -> bool:
@@ -85,6 +88,19 @@ def is_thing(name: str) -> bool:
 def is_part(name: str) -> bool:
     """Tell whether it is something that many things have one of, such as "Staging" or "Database"."""
     return name.lower() in KINDS | _PARTS
+
+
+def names_subject(words: str, section: str) -> bool:
+    """Tell whether some words have all that is particular in the name of a section's subject."""
+    name = set(terms(section.partition("\n")[0].partition(BELOW)[0].partition(WITHIN)[0]))
+    return (name - _KIND_STEMS or name) <= set(terms(words))
+
+
+def is_about_another(words: str, section: str) -> bool:
+    """Tell whether some words speak of "the billing service", and the section of nothing by that name."""
+    own = set(terms(section))
+    named = (pair for pair in pairwise(terms(words)) if pair[1] in _KIND_STEMS & own)
+    return not names_subject(words, section) and any(name not in own for name, _ in named)
 
 
 def as_pair(text: str) -> tuple[str, str] | None:

@@ -17,6 +17,7 @@ from demur.graph.location import Location
 from demur.memory.deciding import Deciding
 from demur.memory.operating import Operating
 from demur.memory.reading import Reading
+from demur.memory.syncing import Syncing
 from demur.memory.writing import Writing
 from demur.models.bundle import Models
 from demur.models.linking.judge import Linker
@@ -39,7 +40,7 @@ def _as_one_class(facade: C) -> C:
 
 
 @_as_one_class
-class Memory(Writing, Reading, Deciding, Operating):
+class Memory(Writing, Syncing, Reading, Deciding, Operating):
     """A store, opened for one principal. It is a context manager, and threads can share it.
 
     Wherever a call takes a time, give a datetime, a date or an ISO 8601 string. A naive time is UTC.

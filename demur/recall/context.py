@@ -46,7 +46,7 @@ def claim_line(claim: Claim) -> str:
     notes = [_validity(claim), claim.standing.value, *(label.replace("_", " ") for label in claim.labels)]
     if claim.origin != "user":
         notes.append(f"from {claim.origin.value}")
-    cited = list(dict.fromkeys(item.source_id for item in claim.evidence))[-3:]
+    cited = list(dict.fromkeys(item.document or item.source_id for item in claim.evidence))[-3:]
     return _inert(f"- {claim.text} ({'; '.join(notes)}) [{', '.join(cited)}]")
 
 

@@ -23,13 +23,13 @@ SCRIPT = {
 }
 
 
-def opened(**place):
-    return Memory(**place, user="ada", role="owner", linker=False, extractor=ScriptedExtractor(SCRIPT))
+def opened(role="owner", **place):
+    return Memory(**place, user="ada", role=role, linker=False, extractor=ScriptedExtractor(SCRIPT))
 
 
 @pytest.fixture(scope="module")
 def told():
-    with opened() as memory:
+    with opened("member") as memory:
         for day, (channel, text) in enumerate(zip(["kiosk", "web"] * 3, SCRIPT, strict=True), 1):
             memory.add(text, id=f"t{day}", at=f"2024-05-0{day}T10:00", metadata={"channel": channel})
         memory.add([tool("Figs are on sale.", id="page"), user("Thanks!", id="thanks")], at="2024-04-01")

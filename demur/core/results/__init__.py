@@ -26,6 +26,7 @@ from demur.core.results.reading import (
     SourceRevision,
     Withheld,
 )
+from demur.core.results.syncing import Synced
 from demur.core.results.writing import (
     Consolidated,
     Failure,
@@ -70,6 +71,7 @@ __all__ = [
     "SourceRevision",
     "Standing",
     "Stats",
+    "Synced",
     "Tombstone",
     "Usage",
     "Why",

@@ -31,6 +31,7 @@ class Evidence(Result):
     quote: str
     speaker: str
     at: datetime
+    document: str | None = None  # the file and the headings, if the source is a synced section
 
 
 class Claim(Result):

@@ -27,6 +27,7 @@ from demur.core.records import (
     Tombstone,
 )
 from demur.core.remarks import REMARK
+from demur.core.statements import Voice
 from demur.engine.runtime.transaction import Write
 from demur.engine.write.drafts import Draft, embed_drafts
 from demur.extraction.base import Reading
@@ -185,6 +186,9 @@ class Erasure:
 
 
 def _untagged(revision: Revision, names: set[str]) -> Revision:
+    """Take names out of what is kept about a source: its metadata, and a section's file and headings."""
+    if revision.voice is Voice.DOCUMENT and any(mentions(revision.speaker, name) for name in names):
+        revision = replace(revision, speaker="a document")
     return replace(revision, metadata=without(revision.metadata, names)) if revision.metadata and names else revision
 
 

@@ -10,7 +10,7 @@ from demur.core.records import Assertion
 from demur.core.remarks import REMARK
 from demur.core.results import Claim, Conflict, Evidence, Link, LinkStatus, Resolution
 from demur.core.scopes import breadth, rung_of
-from demur.core.statements import Aspect, Origin
+from demur.core.statements import Aspect, Origin, Voice
 from demur.core.validity import Window
 from demur.english import wording
 from demur.english.measures import measure_of
@@ -89,6 +89,7 @@ class Presenter:
             quote=quote,
             speaker=assertion.speaker,
             at=assertion.at,
+            document=revision.speaker if revision.voice is Voice.DOCUMENT else None,
         )
 
     def claim(self, belief: Belief, verdict: Verdict | None = None) -> Claim:

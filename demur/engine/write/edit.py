@@ -11,7 +11,7 @@ from demur.core.results import Receipt, Source, SourceRevision
 from demur.core.statements import Voice
 from demur.engine.read.sources import source_of
 from demur.engine.runtime.session import Session
-from demur.engine.runtime.transaction import writing
+from demur.engine.runtime.transaction import Write, writing
 from demur.engine.write.drafts import Draft
 from demur.engine.write.pipeline import store
 from demur.importers.messages import source_id
@@ -65,21 +65,21 @@ def remove(session: Session, name: str, scope: str | None) -> Receipt:
     with session.vault.turn(home), writing(session, home, "remove") as write:
         revisions = find_source(session, source, home)
         check_may_revise(session, revisions)
-        last = revisions[-1]
-        if not last.removed:
-            fields = "source at speaker voice origin session follows metadata".split()
-            kept = {field: getattr(last, field) for field in fields}
-            author = session.principal.author
-            write.add(
-                Revision,
-                number=len(write.ledger.sources[last.source]) + 1,
-                text="",
-                fingerprint="",
-                author=author,
-                removed=True,
-                **kept,
-            )
+        if not revisions[-1].removed:
+            withdraw(write, revisions[-1])
     return write.receipt
+
+
+def withdraw(write: Write, last: Revision) -> None:
+    write.add(
+        Revision,
+        number=len(write.ledger.sources[last.source]) + 1,
+        text="",
+        fingerprint="",
+        author=write.session.principal.author,
+        removed=True,
+        **{field: getattr(last, field) for field in "source at speaker voice origin session follows metadata".split()},
+    )
 
 
 def describe(session: Session, name: str, scope: str | None) -> Source:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from demur.core.errors import InvalidInputError, choice
 from demur.core.keys.text import required
@@ -13,6 +14,7 @@ from demur.core.records import Revision
 from demur.core.results import Receipt, Rejection, RejectionReason
 from demur.core.statements import Aspect, Cue, Origin, Statement, Voice, restated
 from demur.core.validity import Bound, TimeLike, optional_time
+from demur.engine.link.turns import wider_scopes
 from demur.engine.runtime.audit import record_refusal
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.terms import Value, term_of
@@ -72,6 +74,8 @@ def remember(
     with session.vault.turn(key):
         with session.locked():
             ledger = session.vault.ledger(key)
+            if not statement.single and _is_documented_as_single(session, key, statement):
+                statement = restated(statement, single=True)
             earlier = ledger.remembered(name or "")
             # A sync may return to an earlier value, so with `replace` only the present one is a repeat.
             repeats = any(_says(ledger, revision, statement) for revision in (earlier[-1:] if replace else earlier))
@@ -97,6 +101,18 @@ def remember(
                 draft.succeeds = True
                 draft.reading = Reading(_succession(ledger.said_in(earlier[-1]), statement))
         return store(session, key, [draft], "remember")
+
+
+def _is_documented_as_single(session: Session, scope: str, statement: Statement) -> bool:
+    """An open predicate takes many values, unless a document that this scope's readers see gives it as an attribute."""
+    subject = statement.subject.key
+    for ledger in map(session.vault.ledger, (scope, *wider_scopes(session, scope))):
+        for key in (subject, *ledger.long_forms.get(subject, ())):
+            shelf = ledger.shelves.get(key, {}).get(statement.predicate)
+            for said in chain(*shelf.families.values()) if shelf and shelf.undivided else ():
+                if said.single and ledger.revision_of(said).voice is Voice.DOCUMENT:
+                    return True
+    return False
 
 
 def _statement(session: Session, fact: Fact) -> Statement:

@@ -7,7 +7,7 @@ import click
 import demur
 from demur import DemurError, InvalidInputError, NotFoundError, PermissionDeniedError
 from demur.interfaces import demo as story
-from demur.interfaces.cli import cypher, explore, ingest, operating, reading, serving, writing
+from demur.interfaces.cli import cypher, explore, ingest, operating, reading, serving, sync, writing
 from demur.interfaces.terminal import plain
 
 _EXIT_CODES = {InvalidInputError: 2, NotFoundError: 3, PermissionDeniedError: 4}
@@ -40,7 +40,7 @@ def demo() -> None:
     story.play()
 
 
-for _module in (cypher, explore, ingest, operating, reading, serving, writing):
+for _module in (cypher, explore, ingest, operating, reading, serving, sync, writing):
     for _command in vars(_module).values():
         if isinstance(_command, click.Command):
             main.add_command(_command)

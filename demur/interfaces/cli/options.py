@@ -2,8 +2,8 @@
 
 import getpass
 import json
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -11,10 +11,15 @@ from typing import Any
 
 import click
 from pydantic_core import to_jsonable_python
+from tqdm import tqdm
 
 from demur import InvalidInputError, Memory, StoreError
+from demur.interfaces.terminal import plain
 
 Command = Callable[..., None]
+
+_REASONS = 10
+_PLACES = 3
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 valid_at_option = click.option("--valid-at", help="Ask what was true at this time.")
@@ -74,6 +79,30 @@ def report(result: Any, as_json: bool, lines: Iterable[str], otherwise: str = ""
         click.echo("\n".join(lines) or otherwise)
 
 
+def by_reason(what: str, faults: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """Sum up (why, where) pairs, the commonest reason first."""
+    places: dict[str, list[str]] = {}
+    for why, where in faults:
+        places.setdefault(why, []).append(where)
+    for why, found in sorted(places.items(), key=lambda pair: -len(pair[1]))[:_REASONS]:
+        more = "; ..." if len(found) > _PLACES else ""
+        yield plain(f"{what} {len(found):,}: {why[:300]} ({'; '.join(where[:120] for where in found[:_PLACES])}{more})")
+    if len(places) > _REASONS:
+        yield f"There are {len(places) - _REASONS:,} more reasons, which --json lists."
+
+
+@contextmanager
+def progress_bar(unit: str) -> Iterator[Callable[[int, int], None]]:
+    """Yield a function for a call's `progress`."""
+    with tqdm(unit=f" {unit}", leave=False, delay=0.5) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield advance
+
+
 @dataclass(frozen=True)
 class Target:
     """A store and a principal, as the options name them."""
@@ -92,6 +121,10 @@ class Target:
 
     def open(self, read_only: bool) -> Memory:
         return Memory(self.store, read_only=read_only, **self.settings, **self.principal)
+
+    def open_or_preview(self, dry_run: bool) -> Memory:
+        """A dry run must not make the store."""
+        return Memory(**self.principal) if dry_run and self.is_missing else self.open(dry_run)
 
 
 def with_target(*, creates: bool = False, role: str = "member") -> Callable[[Command], Command]:
@@ -144,12 +177,8 @@ def with_memory(*, writes: bool = False, creates: bool = False, role: str = "mem
         @with_target(creates=creates, role=role)
         @wraps(command)
         def run(target: Target, **arguments: Any) -> None:
-            previews = bool(arguments.get("dry_run"))
-            if previews and target.is_missing:  # a dry run must not make the store
-                opened = Memory(**target.principal)
-            else:
-                opened = target.open(previews or not (writes or creates or arguments.get("repair")))
-            with opened as memory:
+            changes = writes or creates or arguments.get("repair")
+            with target.open_or_preview(bool(arguments.get("dry_run"))) if changes else target.open(True) as memory:
                 command(memory, **arguments)
 
         return run

@@ -8,7 +8,7 @@ import click
 
 from demur import Conflict, Link, Memory, Receipt
 from demur.interfaces import review as reviewing
-from demur.interfaces.cli.options import json_option, report, with_memory
+from demur.interfaces.cli.options import json_option, metadata_option, report, with_memory
 from demur.interfaces.terminal import claim_line, conflict_lines, link_lines, plain
 
 _PREVIEWED_CLAIMS = 20
@@ -32,6 +32,7 @@ def _receipt_lines(receipt: Receipt) -> Iterator[str]:
 @click.option("--scope", help="The rung to write to.  [default: user]")
 @click.option("--origin", help="user, system, agent or untrusted.  [default: user]")
 @click.option("--answers", metavar="CONFLICT_ID", help="The conflict that TEXT settles.")
+@metadata_option
 @json_option
 @with_memory(creates=True)
 def add(memory: Memory, text: str, as_json: bool, **options: Any) -> None:

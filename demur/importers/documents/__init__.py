@@ -1,0 +1,1 @@
+"""Documents as sections: `walking` finds files, `formats` and `blocks` read them, and `sections` splits them."""

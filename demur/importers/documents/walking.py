@@ -1,0 +1,68 @@
+"""The documents in a folder. What cannot be looked into is reported, since it may not be taken for deleted."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from pathspec import GitIgnoreSpec
+
+from demur.core.errors import InvalidInputError
+from demur.importers.documents.formats import SUFFIXES, decoded
+
+_IGNORE_FILES = (".gitignore", ".demurignore")
+_IGNORED = (".*", "~$*", "node_modules/", "__pycache__/", "__MACOSX/")  # "~$" marks Word's lock files
+
+Rules = list[tuple[Path, GitIgnoreSpec]]  # each with the folder that it speaks of; a later one wins
+
+
+class LeftOut(NamedTuple):
+    path: Path
+    why: str
+    is_unknown: bool = False  # what it holds cannot be told
+
+
+def walk(root: Path, ignore: Sequence[str], store: Path | None) -> list[Path | LeftOut]:
+    """List a folder in order of name, without the store's own folder."""
+    try:
+        own = [(root, GitIgnoreSpec.from_lines(ignore))]
+    except ValueError as error:
+        raise InvalidInputError(f"ignore has a pattern that cannot be used: {error}.") from None
+
+    def visit(folder: Path, inherited: Rules) -> Iterator[Path | LeftOut]:
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+            files = [Path(entry) for name in _IGNORE_FILES for entry in entries if entry.name == name]
+            patterns = [line for file in files if file.is_file() for line in decoded(file.read_bytes()).splitlines()]
+            rules = [*inherited, (folder, GitIgnoreSpec.from_lines(patterns))] if patterns else inherited
+        except (OSError, ValueError) as error:
+            yield LeftOut(folder, f"It cannot be read ({getattr(error, 'strerror', error)}).", is_unknown=True)
+            return
+        for entry in entries:
+            path, is_folder = Path(entry), entry.is_dir(follow_symlinks=False)
+            if path == store or _is_ignored(path, is_folder, [*rules, *own]):
+                continue
+            if is_folder:
+                yield from visit(path, rules)
+            elif entry.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
+                yield LeftOut(path, "It is a link that leads out of the folder.")
+            elif path.suffix.lower() not in SUFFIXES:
+                yield LeftOut(path, f"sync reads only {', '.join(SUFFIXES)}.")
+            else:
+                yield path
+
+    found = list(visit(root, [(root, GitIgnoreSpec.from_lines(_IGNORED))]))
+    files = {path for path in found if isinstance(path, Path)}
+    return [path for path in found if not (path in files and _is_link_to(path, files))]
+
+
+def _is_link_to(path: Path | LeftOut, files: set[Path]) -> bool:
+    return isinstance(path, Path) and os.path.islink(path) and Path(os.path.realpath(path)) in files  # noqa: PTH114
+
+
+def _is_ignored(path: Path, is_folder: bool, rules: Rules) -> bool:
+    for folder, spec in reversed(rules):
+        name = "/".join(path.parts[len(folder.parts) :]) + "/" * is_folder
+        if (verdict := spec.check_file(name).include) is not None:
+            return verdict
+    return False
