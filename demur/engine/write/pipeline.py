@@ -8,7 +8,7 @@ from demur.core.keys.ids import keyed_hash, make_id
 from demur.core.ledger import Ledger
 from demur.core.records import Revision
 from demur.core.results import Failure, Receipt, Rejection, RejectionReason, Usage
-from demur.core.scopes import party_of
+from demur.core.scopes import belongs_to, party_of
 from demur.core.statements import Origin, Statement, Voice
 from demur.engine.link.turns import link_turns
 from demur.engine.runtime.retry import once_per_call
@@ -18,6 +18,7 @@ from demur.engine.write.drafts import Draft, embed_drafts
 from demur.engine.write.notes import as_noted, as_told
 from demur.engine.write.screening import is_forgotten_source, quarantine_instructions, screen
 from demur.extraction.base import Turn
+from demur.extraction.documents import read_section
 
 CONTEXT_TURNS = 12
 
@@ -77,6 +78,9 @@ def extract(session: Session, scope: str, drafts: Sequence[Draft]) -> None:
     for run in _runs(drafts):
         if not any(draft.extract for draft in run):
             continue
+        if run[0].voice is Voice.DOCUMENT:
+            _read_section(session, scope, run[0])  # a section follows nothing, so it is a run by itself
+            continue
         with session.locked():
             turns = _context(ledger := session.vault.ledger(scope), run[0].follows)
             authors = {d.source: ledger.sources[d.source][0].author for d in run if d.source in ledger.sources}
@@ -97,6 +101,14 @@ def extract(session: Session, scope: str, drafts: Sequence[Draft]) -> None:
             if draft.extract:
                 reading = as_noted(reading, draft.text) if draft.voice is Voice.NOTE else reading
                 draft.reading, draft.extract = reading, reading.error is not None
+
+
+def _read_section(session: Session, scope: str, draft: Draft) -> None:
+    settings, user = session.settings, session.principal.user
+    author = user if draft.origin is Origin.USER and belongs_to(scope, user or "") else None
+    read = partial(read_section, settings.extractor, draft.text, draft.at, author, settings.ontology)
+    draft.reading = once_per_call((draft.speaker, draft.text), read)
+    draft.extract = draft.reading.error is not None
 
 
 def append(write: Write, draft: Draft) -> Revision:
