@@ -15,6 +15,7 @@ from demur.core.statements import Voice
 from demur.engine.link.facts import Said
 from demur.engine.runtime.session import Session
 from demur.english import signals
+from demur.english.headings import is_about_another, names_subject
 from demur.models.linking.inputs import Pair, crowding
 
 NEAREST = 3
@@ -100,7 +101,8 @@ def pair_of(old: Said, new: Said, before: str | None = None) -> Candidate:
 
 
 def _may_meet(old: Said, new: Said) -> bool:
-    if old.turn.source == new.turn.source or old.turn.voice is new.turn.voice is Voice.FACT:
+    # Structured facts meet each other in slots alone, and so do documents: two runbooks read much alike.
+    if old.turn.source == new.turn.source or {old.turn.voice, new.turn.voice} <= {Voice.FACT, Voice.DOCUMENT}:
         return False
     # Two people who each speak of themselves are both right.
     return old.turn.speaker == new.turn.speaker or not all(
@@ -108,11 +110,22 @@ def _may_meet(old: Said, new: Said) -> bool:
     )
 
 
+def _on_its_subject(new: Said, others: Sequence[Said]) -> Sequence[Said]:
+    """Leave out the pairs of a section with talk that names another subject."""
+    if new.turn.voice is Voice.DOCUMENT:
+        return [old for old in others if not is_about_another(old.excerpt.words, new.turn.text)]
+    documents = [old for old in others if old.turn.voice is Voice.DOCUMENT]
+    named = [old for old in documents if names_subject(new.turn.text, old.turn.text)]
+    apart = (old for old in documents if named or is_about_another(new.excerpt.words, old.turn.text))
+    left_out = set(apart).difference(named)
+    return [old for old in others if old not in left_out]
+
+
 def nearest(new: Said, others: Iterable[Said], before: str | None) -> list[tuple[float, Candidate]]:
     """Return the pairs worth judging for one fact, each with its promise. `before` is the speaker's last turn."""
     is_fragment = len(words(new.turn.text)) <= _FRAGMENT_WORDS
     ranked = {}
-    for old in others:
+    for old in _on_its_subject(new, list(others)):
         if _may_meet(old, new):
             found = pair_of(old, new, before)
             bonus = MIN_LIKENESS if found.pair.next_turn and is_fragment else _TURN_BEFORE * (old.turn.source == before)
