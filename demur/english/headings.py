@@ -79,10 +79,16 @@ def is_topic(name: str) -> bool:
     return {term for term in terms(name) if not term.isdigit()} <= _PLAIN | _TOPICS | _KIND_STEMS
 
 
+def is_collection(name: str) -> bool:
+    """Tell whether a title promises several things, each under its own heading."""
+    last = name.lower().rpartition(" ")[2]
+    return last in ("people", "team", "runbooks", "contacts") or (last not in KINDS and stem(last) in _KIND_STEMS)
+
+
 def is_thing(name: str) -> bool:
     """Tell whether a name says what kind of thing it is, as "Ledger service" does."""
-    *rest, last = name.lower().split() or [""]
-    return last in KINDS and any(word not in STOP_WORDS for word in rest) and len(rest) <= 3
+    *rest, last = name.lower().removeprefix("the ").split() or [""]
+    return last in KINDS and STOP_WORDS.isdisjoint(rest) and 0 < len(rest) <= 3
 
 
 def is_part(name: str) -> bool:
@@ -111,9 +117,16 @@ def as_pair(text: str) -> tuple[str, str] | None:
 
 def _gives_value(key: str, value: str) -> bool:
     first = key.lower().split()[0]
-    is_label = stem(first) not in _ASIDES and (first not in STOP_WORDS or first == "on")
-    is_short = len(value.split()) <= _VALUE_WORDS and len(sentences(value)) == 1
-    return is_label and is_short and not _NO_VALUE.fullmatch(value)
+    is_label = stem(first) not in _ASIDES and (first not in STOP_WORDS or first == "on") and "/" not in key
+    return is_label and _is_value(value) and not _NO_VALUE.fullmatch(value)
+
+
+def _is_value(text: str) -> bool:
+    """Tell a name, an amount or an address from an explanation, which has ordinary words beyond its first."""
+    first, *rest = text.split()
+    ordinary = [word for word in rest if word.isalpha() and word.islower() and word not in ("and", "of")]
+    allowed = 3 if re.match(r"\W?\d", first) else 1 if len(rest) == 1 or re.search(r"\d", text) else 0
+    return len(rest) < _VALUE_WORDS and len(ordinary) <= allowed and len(sentences(text)) == 1
 
 
 def prose_lines(text: str) -> Iterator[Span]:
@@ -132,7 +145,7 @@ def pairs_in(text: str, lines: Iterable[Span]) -> Iterator[Pair]:
         line = text[start:end]
         cells = [as_pair(cell) for cell in line.split(BESIDE)]
         if len(cells) > 1:
-            if (row := cells[0]) and len(row[1].split()) <= _VALUE_WORDS:
+            if (row := cells[0]) and _is_value(row[1]):
                 yield from (Pair(*c, (start, end), row[1]) for c in cells[1:] if c and _gives_value(*c))
         elif cells[0] and _gives_value(*cells[0]):
             yield Pair(*cells[0], (start, end))

@@ -82,7 +82,7 @@ def _code(text: str, lines: Sequence[Span], start: int) -> Iterator[Swap]:
 
 def _pronouns(text: str, lines: Sequence[Span], subject: Term, pairs: Sequence[Pair]) -> Iterator[Swap]:
     """ "It" is the subject at the start of a paragraph, and while no other thing has come between."""
-    name = f"The {subject.name}" if headings.is_thing(subject.name) else subject.name
+    name = f"The {subject.name.removeprefix('The ')}" if headings.is_thing(subject.name) else subject.name
     keys = {pair.span[0]: pair.key for pair in pairs}
     for start, end in lines:
         in_focus = True

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, Literal, Self, TypeVar
 
-from demur.core.limits import PathLike
+from demur.core.limits import PathLike, positive
 from demur.core.ontology import Ontology
 from demur.core.scopes import Principal
 from demur.core.validity import TimeLike
@@ -67,6 +67,7 @@ class Memory(Writing, Syncing, Reading, Deciding, Operating):
         exclude_sessions: Patterns such as "cron-*". Nothing said in a session that matches is stored.
         linker: A Linker to judge how facts bear on earlier ones, or False to link none. By default that of `models`.
         models: A Models with replacements for any of the local models.
+        max_loaded_scopes: How many scopes the process keeps in memory, beside those in use. By default 128.
     """
 
     def __init__(
@@ -92,8 +93,10 @@ class Memory(Writing, Syncing, Reading, Deciding, Operating):
         exclude_sessions: Collection[str] | None = None,
         linker: Linker | Literal[False] | None = None,
         models: Models | None = None,
+        max_loaded_scopes: int | None = None,
     ) -> None:
         principal = Principal(user, agent, session, workspace, group, scope, role)
+        capacity = None if max_loaded_scopes is None else positive(max_loaded_scopes, "max_loaded_scopes")
         handle = open_handle(
             Location.of(path, tenant, engine, bool(read_only)),
             extractor=extractor,
@@ -106,6 +109,7 @@ class Memory(Writing, Syncing, Reading, Deciding, Operating):
             trusted_tools=trusted_tools,
             exclude_sessions=exclude_sessions,
         )
+        handle.vault.capacity = capacity or handle.vault.capacity
         self._session = Session(handle, principal)
         self._is_view = False
         try:

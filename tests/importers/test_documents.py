@@ -105,6 +105,8 @@ def test_a_damaged_file_says_so(name):
         ("# Pay\nService|Port\n-|-\nMail|25", ["Pay Mail|port|25"]),
         ("# Pay\nEnv|Port|Host|Notes\n-|-|-|-\nlive|1|n/a|Be careful", ["Pay live|port|1"]),
         ("# Pay\nOwner|Mo Li\n-|-\nDepends on|Redis", ["Pay|owner|Mo Li", "Pay|depends_on|Redis"]),
+        ("# Pay\nPage|Covers\n-|-\nTour|A walk through it\nRetention|30 days", ["Pay|retention|30 days"]),
+        ("# Deployment\n## Sizing\nDisk: 2 GB", ["ledger|disk|2 GB"]),
         ("# Pay\nNote: Be careful\n\nThe port is not 25. The port is 26 if you ask.\n```\nport: 80\n```", []),
     ],
 )

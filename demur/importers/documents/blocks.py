@@ -22,6 +22,7 @@ _VALUE_COLUMN = re.compile(r"|(?:value|detail|setting|answer|info|information)s?
 _OTHER_COLUMN = re.compile(
     r"(?:description|meaning|purpose|note|use|default|type|port|owner|role|url|host|address|contact|e-?mail"
     r"|phone|version|status|region|team|lead|title|date|time|price|cost|limit|name|action|location|count|size)s?"
+    r"|database|language|maintainer|manager|on[- ]call|repo(?:sitory)?|channel|runtime|tier"
     r"|(?:what|when|who|why|how)\b.*"
 )
 _SITE_KEYS = re.compile(r"title|layout|draft|slug|permalink|weight|id|date|toc|template|(?:sidebar|nav|hide)_\w+")
@@ -112,8 +113,10 @@ def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     is_narrow, is_keyed = len(rows[0]) == 2, _KEY_COLUMN.fullmatch(first)
     if len(rows[0]) > 1 and _VALUE_COLUMN.fullmatch(second) and (is_narrow or is_keyed):
         yield from ("\n".join([_cell(key, value), *filter(None, rest)]) for key, value, *rest in rows[1:])
-    elif is_narrow and not (is_keyed or _OTHER_COLUMN.fullmatch(second)):  # "Port | 9000" is no header
-        yield from (_cell(*row) for row in rows)
+    elif is_narrow and not (is_keyed or _OTHER_COLUMN.fullmatch(second)):
+        is_data = re.search(r"[\d@]|://", second) or _OTHER_COLUMN.fullmatch(first)  # "Port | 9000" is no header
+        yield _cell(*rows[0]) if is_data else BESIDE.join(rows[0])
+        yield from (_cell(*row) for row in rows[1:])
     else:
         for name, *values in rows[1:] or rows:
             cells = (_cell(key, value) for key, value in zip(rows[0][1:], values, strict=True) if value)

@@ -66,7 +66,8 @@ def _opening(trail: Trail, file: Path, *, is_apart: bool) -> str:
     titles = [name for name, heading in zip(names, trail, strict=True) if heading.level <= 1]
     filed = [headings.name_in(re.sub(r"[-_\s/›]+", " ", clean(part)).strip()) for part in (file.stem, file.parent.name)]
     things = list(filter(headings.is_thing, names))
-    candidates = [*titles, *things[:1], filed[0], *names[len(titles) :][:1], filed[1]]
+    members = names[len(titles) :][:1] if headings.is_collection([*titles, filed[0]][0]) else []
+    candidates = [*titles, *things[:1], filed[0], *members, filed[1]]
     title = next((name for name in candidates if not headings.is_topic(name)), [*titles, filed[0] or file.name][0])
     subject, below = [title], list[str]()
     for name in names[names.index(title) + 1 if title in names else 0 :]:
