@@ -80,7 +80,6 @@ class AsyncMemory:
     mark = _threaded(Memory.mark)
     merge_entities = _threaded(Memory.merge_entities)
     profile = _threaded(Memory.profile)
-    prune_audit = _threaded(Memory.prune_audit)
     recall = _threaded(Memory.recall)
     reembed = _threaded(Memory.reembed)
     refresh = _threaded(Memory.refresh)

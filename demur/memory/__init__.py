@@ -109,7 +109,8 @@ class Memory(Writing, Syncing, Reading, Deciding, Operating):
             trusted_tools=trusted_tools,
             exclude_sessions=exclude_sessions,
         )
-        handle.vault.capacity = capacity or handle.vault.capacity
+        if capacity is not None:
+            handle.vault.capacity = capacity
         self._session = Session(handle, principal)
         self._is_view = False
         try:
