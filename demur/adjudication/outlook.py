@@ -67,6 +67,10 @@ class Beliefs:
             self._seen[ledger.scope] = ledger.head
         return self
 
+    def rewind(self, scope: str, seq: int) -> None:
+        """Take a scope's records after `seq` for new again."""
+        self._seen[scope] = min(self._seen[scope], seq)
+
     def touched_by(self, record: Record) -> list[Assertion]:
         """Return the assertions that a record adds, retires or decides on."""
         if isinstance(record, Assertion):
@@ -236,6 +240,8 @@ class Beliefs:
                 draft=draft,
                 judge=self.judge,
             )
+            if slot in self._folds:  # another thread folded it while the judge ran, and its beliefs are in use
+                return self._folds[slot]
             if len(slots) == 1:
                 self._folds[slot] = folded
             else:

@@ -1,5 +1,6 @@
 """A Change: everything that one write does to one scope, committed whole or not at all."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -70,6 +71,8 @@ class Change:
     vectors: dict[int, Vectors] = field(default_factory=dict)  # of the new and the rewritten, by seq
     graph: GraphDelta = field(default_factory=GraphDelta)
     audit: list[AuditRow] = field(default_factory=list)
+    # Moves its record time to the present. A store that others read meanwhile calls it once they have to wait.
+    restamp: Callable[[], None] | None = None
 
     @property
     def erases(self) -> bool:

@@ -189,6 +189,9 @@ class Ledger:
     def since(self, seq: float) -> list[Record]:
         return self.records[bisect_right(self.records, seq, key=lambda record: record.seq) :]
 
+    def upto(self, seq: float) -> list[Record]:
+        return self.records[: bisect_right(self.records, seq, key=lambda record: record.seq)]
+
     def revisions(self, source: str, cap: float = math.inf) -> list[Revision]:
         return [revision for revision in self.sources.get(source, ()) if revision.seq <= cap]
 
@@ -218,6 +221,11 @@ class Ledger:
         revision = self.revision_of(fact)
         read = self._extracted.get((fact.source, fact.revision), revision)
         return self._remarks.setdefault(assertion_id, remark(fact, revision, read))
+
+    def drop_remarks(self, after: int) -> None:
+        for record in self.since(after):
+            if isinstance(record, Fact):
+                self._remarks.pop(record.id, None)
 
     def remarks_in(self, revision: Revision, cap: float = math.inf) -> list[Assertion]:
         return [found for fact in self.facts_in(revision, cap) if (found := self.assertion(fact.id))]

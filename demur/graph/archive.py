@@ -16,6 +16,7 @@ from demur.core.errors import InvalidInputError, StoreError
 from demur.graph import rows
 from demur.graph.migrations import FORMAT_VERSION, check_format
 from demur.graph.store import Header
+from demur.graph.syncing import sync
 
 
 def _lines(header: Header, changes: Iterable[Change]) -> Iterator[dict[str, Any]]:
@@ -42,8 +43,7 @@ def write(path: Path, header: Header, changes: Iterable[Change]) -> None:
                     checksum = zlib.crc32(data, checksum)
                     file.write(data + b"\n")
                 file.write(json.dumps({"type": "end", "checksum": checksum}).encode() + b"\n")
-                file.flush()
-                os.fsync(file.fileno())
+            sync(Path(draft))
             Path(draft).replace(path)
         finally:
             Path(draft).unlink(missing_ok=True)

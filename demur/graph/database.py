@@ -1,8 +1,11 @@
 """A connection to Kùzu or to its fork Ladybug, used in the ways that are safe. The caller serialises access."""
 
 import ctypes
+import errno
 import os
+import shutil
 import sys
+import tempfile
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -10,16 +13,19 @@ from datetime import UTC, datetime
 from enum import Enum, StrEnum
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
+from weakref import WeakSet
 
 from demur.core.errors import StoreError
 from demur.core.extras import require
+from demur.graph.signals import uninterrupted
 
 # Kùzu reserves this much address space, and each checkpoint uses up 9 MB of it until the next opening.
 # The smaller sizes are for processes whose address space is limited.
 _ADDRESS_SPACE = (2**38, 2**33, 2**30)
 # Only a ceiling. A checkpoint holds whole columns in the pool, and one that does not fit can never finish.
 _BUFFER_POOL = 2**34
+_ROOM_PER_LOAD = 2**24  # even one row brings a table's index, and the checkpoint a copy of each page that it changes
 
 
 class Engine(StrEnum):
@@ -59,11 +65,23 @@ def _aware(value: Any) -> Any:
     return value.replace(tzinfo=UTC) if isinstance(value, datetime) and not value.tzinfo else value
 
 
+def _check_room(file: Path, needed: int) -> None:
+    """A load ends in a checkpoint. If that fails, the engine rolls back a transaction it has freed, and may crash."""
+    if shutil.disk_usage(file.parent).free < needed:
+        raise OSError(errno.ENOSPC, f"It needs at least {needed >> 20} MB more of free space")
+    try:
+        with tempfile.TemporaryFile(dir=file.parent, prefix=file.name) as probe:
+            probe.truncate(file.stat().st_size + needed)
+    except OSError as error:
+        raise OSError(error.errno, f"There is no space for its file to grow: {error.strerror}") from error
+
+
 class Database:
     def __init__(self, engine: Engine, file: Path | None, *, read_only: bool = False, threads: int = 1) -> None:
         library, self.engine = _library(engine), engine
-        self._process = os.getpid()
+        self._file, self._process = file, os.getpid()
         self._prepared: dict[str, Any] = {}
+        self._results: WeakSet[Any] = WeakSet()
         self._fault: str | None = None
         for size in _ADDRESS_SPACE:
             try:
@@ -96,6 +114,7 @@ class Database:
                 result = self._connection.execute(self._prepare(statement), _parameter(dict(parameters)))
             else:
                 result = self._connection.execute(statement)
+            self._results.add(result)
             try:
                 while result.has_next():
                     yield result.get_next()
@@ -115,7 +134,9 @@ class Database:
 
     def copy(self, table: str, data: Any) -> None:
         """Load an Arrow table."""
-        with self._guarded(fatal=True):
+        if self._file is not None:
+            _check_room(self._file, _ROOM_PER_LOAD + 3 * data.nbytes)
+        with uninterrupted(), self._guarded(fatal=True):  # the engine calls back into Python to read it
             self._connection.execute(f"COPY {table} FROM $data", {"data": data}).close()
 
     def checkpoint(self) -> None:
@@ -123,9 +144,11 @@ class Database:
         with self._guarded(fatal=True):
             self._connection.execute("CHECKPOINT").close()
 
-    @property
-    def has_failed(self) -> bool:
-        return self._fault is not None
+    def fail(self, error: Exception) -> NoReturn:
+        """Writing on after an I/O error can lose commits that were already acknowledged."""
+        self.abandon()
+        self._fault = f"The store stopped after a failed write ({error}). Free some space, then open it again."
+        raise StoreError(self._fault) from error
 
     @contextmanager
     def _guarded(self, *, fatal: bool = False) -> Iterator[None]:
@@ -135,10 +158,7 @@ class Database:
             yield
         except RuntimeError as error:
             if fatal or "IO exception" in str(error):
-                # Writing on after an I/O error can lose commits that were already acknowledged.
-                self.abandon()
-                self._fault = f"The store stopped after a failed write ({error}). Free some space, then open it again."
-                raise StoreError(self._fault) from error
+                self.fail(error)
             raise StoreError(f"The store could not carry out a statement: {error}") from error
 
     def _prepare(self, statement: str) -> Any:
@@ -151,14 +171,15 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        self.run("BEGIN TRANSACTION")
-        try:
-            yield
-            self.run("COMMIT")
-        except BaseException:
-            with suppress(StoreError):  # a failed statement has usually ended the transaction already
-                self.run("ROLLBACK")
-            raise
+        with uninterrupted():  # a transaction left open makes the next one crash the process
+            self.run("BEGIN TRANSACTION")
+            try:
+                yield
+                self.run("COMMIT")
+            except BaseException:
+                with suppress(StoreError):  # a failed statement has usually ended the transaction already
+                    self.run("ROLLBACK")
+                raise
 
     def abandon(self) -> None:
         """Stop using the engine without letting it touch its files again, as closing or collecting it would."""
@@ -170,6 +191,8 @@ class Database:
         if self._fault is not None:
             return
         self._fault = "The store is closed."
+        for result in list(self._results):  # one that outlived the engine would crash the process
+            result.close()
         self._prepared.clear()
         self._connection.close()
         self._database.close()

@@ -1,11 +1,14 @@
 """One tenant's store in PostgreSQL, which any number of processes write at once."""
 
+import hashlib
 import json
 import os
+import re
+import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -14,7 +17,7 @@ from numpy.typing import NDArray
 from psycopg.conninfo import conninfo_to_dict
 
 from demur.core.change import AuditRow, Change, Position
-from demur.core.errors import InvalidInputError, OutdatedError, StoreError
+from demur.core.errors import DemurError, InvalidInputError, OutdatedError, StoreError
 from demur.core.records import Record, Revision
 from demur.graph import postgres_schema as sql
 from demur.graph import rows
@@ -49,8 +52,19 @@ def _fenced(embedder: str) -> str:
     return _FENCE + embedder
 
 
+def _lock_key(tenant: str, scope: str) -> int:
+    return int.from_bytes(hashlib.sha256(json.dumps([tenant, scope]).encode()).digest()[:8], signed=True)
+
+
 def _checksum(body: str, embedding: bytes | None) -> int:
     return zlib.crc32(body.encode() + (embedding or b""))
+
+
+def _interrupt_behind(error: BaseException | None, handled: BaseException | None) -> BaseException | None:
+    """The driver, cleaning up after Ctrl-C, may raise an error of its own. `handled` is older than the call."""
+    while isinstance(error, Exception) and error is not handled:
+        error = error.__context__
+    return error if error is not handled and isinstance(error, KeyboardInterrupt | SystemExit) else None
 
 
 class PostgresStore(Store):
@@ -99,13 +113,28 @@ class PostgresStore(Store):
     @contextmanager
     def _talking(self) -> Iterator[Connection]:
         self.check()
+        handled = sys.exception()
         try:
             if self._connection is None or self._connection.closed or self._process != os.getpid():
-                self._connection, self._process = psycopg.connect(autocommit=True, **self._settings), os.getpid()
-                self._connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
+                # A pooler in transaction mode does not keep prepared statements.
+                connection = psycopg.connect(autocommit=True, prepare_threshold=None, **self._settings)
+                connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
+                self._connection, self._process = connection, os.getpid()
             yield self._connection
-        except psycopg.Error as error:
-            raise StoreError(f"PostgreSQL did not carry out the call: {' '.join(str(error).split())}") from error
+        except DemurError:
+            raise
+        except BaseException as error:
+            self._hang_up()
+            if interrupt := _interrupt_behind(error, handled):
+                raise interrupt from None
+            if isinstance(error, psycopg.Error):
+                raise StoreError(f"PostgreSQL did not carry out the call: {' '.join(str(error).split())}") from error
+            raise
+
+    def _hang_up(self) -> None:
+        """Ctrl-C can leave the driver in any state. Without the connection, the server rolls back and unlocks."""
+        if self._connection is not None and self._process == os.getpid():
+            self._connection.close()
 
     def check(self) -> None:
         if self._fault is not None:
@@ -127,8 +156,8 @@ class PostgresStore(Store):
         try:
             with self._talking() as connection:
                 current = self._current(connection, scopes)
-        except StoreError:
-            if was_connected and self._connection is not None and self._connection.broken:
+        except StoreError as error:
+            if was_connected and isinstance(error.__cause__, psycopg.OperationalError):
                 return self.look(scopes)  # the server restarted while this worker was idle
             raise
         asked = {*self.positions, *current} if scopes is None else scopes
@@ -137,6 +166,19 @@ class PostgresStore(Store):
             self.positions.pop(scope, None)
         self.positions |= current
         return moved
+
+    def _lock_scopes(self, connection: Connection, function: str, scopes: Sequence[str]) -> None:
+        """Always in one order, so that no two workers can deadlock."""
+        keys = sorted(_lock_key(self._tenant, scope) for scope in scopes)
+        connection.execute(f"SELECT {function}(key) FROM unnest(%s::bigint[]) AS key", [keys])
+
+    def await_commits(self, scopes: Sequence[str] | None) -> None:
+        self.look(())  # which reconnects, if need be
+        with self._talking() as connection:
+            if scopes is None:
+                connection.execute("SELECT pg_advisory_xact_lock(%s, hashtext(%s))", [_LOCK_SPACE, self._tenant])
+            else:
+                self._lock_scopes(connection, "pg_advisory_xact_lock_shared", scopes)
 
     def _records(self, columns: str, scope: str, after: int) -> list[tuple[Any, ...]]:
         if scope not in self.positions:
@@ -167,15 +209,18 @@ class PostgresStore(Store):
         return [seq for seq, body, embedding, checksum in found if checksum != _checksum(body, embedding)]
 
     def commit(self, changes: Sequence[Change]) -> None:
-        moving = sorted((change for change in changes if change.position), key=lambda change: change.scope)
+        moving = [change for change in changes if change.position]
         basis = {scope: position for change in changes for scope, position in change.basis.items()}
         with self._talking() as connection, connection.transaction():
             # Shared among writers; only a rebuild of this tenant takes it alone.
             connection.execute("SELECT pg_advisory_xact_lock_shared(%s, hashtext(%s))", [_LOCK_SPACE, self._tenant])
+            self._lock_scopes(connection, "pg_advisory_xact_lock", [change.scope for change in moving])
             current = self._current(connection, list(basis))
             if any(current.get(scope, Position()) != position for scope, position in basis.items()):
                 raise OutdatedError("Another process wrote first.")
-            for change in moving:  # in one order, so that writers of several scopes cannot deadlock
+            for change in moving:
+                if change.restamp is not None:
+                    change.restamp()
                 self._advance(connection, change, basis[change.scope])
                 if change.erases:
                     connection.execute(
@@ -220,18 +265,27 @@ class PostgresStore(Store):
                 ),
             )
 
-    def audit(self, scopes: Sequence[str] | None, actor: str) -> list[AuditRow]:
+    def audit(
+        self, scopes: Sequence[str] | None, actor: str, since: datetime | None = None, until: datetime | None = None
+    ) -> list[AuditRow]:
         within = "" if scopes is None else "AND (scope = ANY(%(scopes)s) OR actor = %(actor)s)"
+        within += " AND recorded_at >= %(since)s" * bool(since) + " AND recorded_at < %(until)s" * bool(until)
+        names = {"tenant": self._tenant, "scopes": list(map(_escaped, scopes or ())), "actor": _escaped(actor)}
         with self._talking() as connection:
             found = connection.execute(
                 "SELECT recorded_at, scope, actor, action, outcome, targets FROM demur_audit "
                 f"WHERE tenant = %(tenant)s {within} ORDER BY id",
-                {"tenant": self._tenant, "scopes": list(map(_escaped, scopes or ())), "actor": _escaped(actor)},
+                names | {"since": since, "until": until},
             ).fetchall()
         return [
             AuditRow(at.astimezone(UTC), _unescaped(scope), _unescaped(by), action, outcome, tuple(json.loads(targets)))
             for at, scope, by, action, outcome, targets in found
         ]
+
+    def prune_audit(self, before: datetime, note: AuditRow) -> int:
+        with self._talking() as connection, connection.transaction():
+            self._insert(connection, Change(note.scope, audit=[note]))
+            return connection.execute(sql.PRUNE, {"tenant": self._tenant, "before": before}).rowcount
 
     def scopes_reached_by(self, actor: str, speaker: str) -> set[str]:
         with self._talking() as connection:
@@ -263,21 +317,27 @@ class PostgresStore(Store):
 
     def compact(self) -> None:
         """This rewrites the table for every tenant, and they all wait for it."""
-        notices: list[str] = []
+        reports: list[str] = []
 
         def note(notice: psycopg.errors.Diagnostic) -> None:
-            notices.append(notice.message_primary or "")
+            # The report is INFO, which no setting mutes. In any language, its detail begins with the dead rows kept.
+            if notice.severity_nonlocalized == "INFO":
+                reports.extend(re.findall(r"\d+", notice.message_detail or "")[:1])
 
         with self._talking() as connection:
-            connection.add_notice_handler(note)  # a role that may not vacuum is only warned
+            connection.add_notice_handler(note)
             try:
-                connection.execute("VACUUM FULL demur_records")
+                connection.execute("VACUUM (FULL, VERBOSE) demur_records")
             finally:
                 connection.remove_notice_handler(note)
-        if notices:
-            raise StoreError(f"PostgreSQL did not compact the store: {notices[0]}")
+        if not reports:
+            raise StoreError("PostgreSQL did not compact the store. Only the owner of the table demur_records may.")
+        if kept := int(reports[0]):
+            raise StoreError(
+                f"PostgreSQL kept {kept} erased rows, which an older transaction or a replica may still read. "
+                "Find it in pg_stat_activity or pg_replication_slots, and compact again once it has ended."
+            )
 
     def close(self) -> None:
         self._fault = "The store is closed."
-        if self._connection is not None and self._process == os.getpid():
-            self._connection.close()
+        self._hang_up()

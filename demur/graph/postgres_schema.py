@@ -20,6 +20,7 @@ CREATE TABLE IF NOT EXISTS demur_audit (
 );
 CREATE INDEX IF NOT EXISTS demur_audit_scope ON demur_audit (tenant, scope);
 CREATE INDEX IF NOT EXISTS demur_audit_actor ON demur_audit (tenant, actor);
+CREATE INDEX IF NOT EXISTS demur_audit_time ON demur_audit (tenant, recorded_at);
 """
 
 # The tenant's row comes too, even where it has no scopes, to show that it is still the store that was opened.
@@ -40,4 +41,12 @@ RECORDS = """
 SELECT {columns} FROM demur_scopes s
 LEFT JOIN demur_records r ON (r.tenant, r.scope) = (s.tenant, s.scope) AND r.seq > %s AND r.seq <= %s
 WHERE s.tenant = %s AND s.scope = %s AND s.epoch = %s ORDER BY r.seq
+"""
+
+PRUNE = """
+DELETE FROM demur_audit old USING (
+    SELECT scope, actor, max(id) AS id FROM demur_audit WHERE tenant = %(tenant)s GROUP BY scope, actor
+) latest
+WHERE old.tenant = %(tenant)s AND (old.scope, old.actor) = (latest.scope, latest.actor) AND old.id < latest.id
+AND old.recorded_at < %(before)s
 """

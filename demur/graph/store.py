@@ -4,7 +4,9 @@ import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
@@ -19,6 +21,16 @@ class Header:
     secret: bytes = field(default_factory=lambda: secrets.token_bytes(32), repr=False)  # keys fingerprints
 
 
+class Loss(NamedTuple):
+    """Acknowledged writes that a damaged log has taken with it."""
+
+    writes: int
+    log: Path
+
+    def __str__(self) -> str:
+        return f"{self.writes} acknowledged writes are lost, because the log was damaged. It is kept as {self.log}."
+
+
 class Store(ABC):
     header: Header
     format: int  # what it is stored in, which may be older than the current format
@@ -31,6 +43,9 @@ class Store(ABC):
     def look(self, scopes: Sequence[str] | None) -> list[str]:
         """Bring the positions of these scopes, or of all, up to date. Return those that others have moved."""
         return []
+
+    def await_commits(self, scopes: Sequence[str] | None) -> None:  # noqa: B027 - most stores have one writer
+        """Wait for others' commits to these scopes, or to any, whose record time has already been taken."""
 
     def refresh(self) -> list[str]:
         """Move a snapshot to the present. Return the scopes that moved."""
@@ -60,8 +75,14 @@ class Store(ABC):
         """Write changes in one transaction, durably. Raise OutdatedError if their basis has moved."""
 
     @abstractmethod
-    def audit(self, scopes: Sequence[str] | None, actor: str) -> list[AuditRow]:
+    def audit(
+        self, scopes: Sequence[str] | None, actor: str, since: datetime | None = None, until: datetime | None = None
+    ) -> list[AuditRow]:
         """Return, in the order written, the rows of these scopes (or of all) and those of an actor."""
+
+    @abstractmethod
+    def prune_audit(self, before: datetime, note: AuditRow) -> int:
+        """Add `note`, and delete older rows but for each actor's last in each scope. Return how many went."""
 
     @abstractmethod
     def scopes_reached_by(self, actor: str, speaker: str) -> set[str]:
@@ -84,6 +105,9 @@ class Store(ABC):
     @abstractmethod
     def damaged(self, scope: str) -> list[int]:
         """Return the `seq` of each record that does not match its checksum."""
+
+    def losses(self) -> list[Loss]:
+        return []
 
     def stored_fold(self, scope: str) -> Picture | None:
         """Return the scope's rows in the derived tables, if the store keeps any."""

@@ -1,6 +1,6 @@
 """The calls that forget, and that look after a store."""
 
-from demur.core.limits import PathLike
+from demur.core.limits import PathLike, page
 from demur.core.listing import Listing
 from demur.core.results import AuditEvent, Forgotten, Problem, Stats, Tombstone
 from demur.core.validity import TimeLike
@@ -40,9 +40,14 @@ class Operating(Calls):
         return forget.forget(self._session, named, scope, dry_run=dry_run)
 
     @reads
-    def tombstones(self) -> Listing[Tombstone]:
-        """List the tombstones that keep forgotten things from coming back."""
-        return forget.tombstones(self._session)
+    def tombstones(self, *, limit: int | None = None, offset: int = 0) -> Listing[Tombstone]:
+        """List the tombstones that keep forgotten things from coming back.
+
+        Args:
+            limit: The most to return. By default all.
+            offset: How many to pass over first.
+        """
+        return forget.tombstones(self._session)[page(limit, offset)]
 
     @writes
     def lift(self, tombstone_id: str) -> None:
@@ -63,14 +68,27 @@ class Operating(Calls):
         """Count what the principal may read."""
         return claims.stats(self._session)
 
-    def audit(self, *, since: TimeLike | None = None, until: TimeLike | None = None) -> Listing[AuditEvent]:
+    def audit(
+        self, *, since: TimeLike | None = None, until: TimeLike | None = None, limit: int | None = None, offset: int = 0
+    ) -> Listing[AuditEvent]:
         """List the changes and the refused writes that the principal may see, in the order made.
 
         Args:
             since: Only events at or after this time.
             until: Only events before this time.
+            limit: The most to return. By default all.
+            offset: How many to pass over first.
         """
-        return audit.audit(self._session, since, until)
+        return audit.audit(self._session, since, until)[page(limit, offset)]
+
+    @writes
+    def prune_audit(self, before: TimeLike) -> int:
+        """Delete old events from the audit log, and return how many. Only an owner may.
+
+        Args:
+            before: Delete the events before this time, but for each actor's last in each scope.
+        """
+        return audit.prune(self._session, before)
 
     @reads
     def refresh(self) -> None:

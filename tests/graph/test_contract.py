@@ -214,3 +214,22 @@ def test_cypher_works_on_it(opened):
     memory = opened()
     memory.add("I like jazz.")
     assert memory.cypher("MATCH ()-[:BELIEVES]->(o) RETURN o.name AS name") == [{"name": "jazz"}]
+
+
+def test_an_owner_prunes_the_audit_log_and_a_user_can_still_be_forgotten_everywhere(new_place, clock):
+    place = new_place()
+    with Memory(**place, user="root", role="owner", clock=clock, linker=False) as owner:
+        ravi = owner.view(user="ravi", workspace="team", scope="workspace")
+        for drink in ("tea", "coffee", "cocoa"):
+            ravi.remember("Mei", "likes", drink)
+        for drink in ("tea", "coffee"):
+            owner.remember("Ivo", "likes", drink)
+        events = owner.audit()
+        assert owner.audit(since=events[1].at, until=events[3].at) == events[1:3]
+        with pytest.raises(PermissionDeniedError):
+            owner.view(user="mei").prune_audit(events[3].at)
+        assert owner.prune_audit(events[3].at) == 2
+    with Memory(**place, user="root", role="owner", clock=clock, linker=False) as owner:
+        assert owner.audit()[:3] == events[2:] and owner.audit()[-1].action == "prune_audit"
+        owner.view(user="ravi").forget(user="ravi")
+        assert not owner.claims("Mei") and owner.audit()[-1].action == "forget"

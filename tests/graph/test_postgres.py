@@ -2,7 +2,10 @@
 
 import itertools
 import multiprocessing
+import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import psycopg
 import pytest
@@ -144,3 +147,81 @@ def test_a_password_is_never_repeated(postgres):
         assert "hunter2" not in str(raised.value)
     with Memory(postgres.url.replace("demur@", "demur:hunter2@"), user="ada") as memory:
         assert "hunter2" not in repr(memory)
+
+
+def test_workers_share_a_connection_behind_pgbouncer(postgres):
+    if postgres.pooler() is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PgBouncer was not found")
+    with (
+        postgres.pooled() as url,
+        Memory(f"{url}?application_name=a", tenant="pooled", user="ada", linker=False) as first,
+        Memory(f"{url}?application_name=b", tenant="pooled", user="ada", linker=False) as second,
+    ):
+        for number in range(16):
+            (first, second)[number % 2].remember(f"Person{number}", "likes", "tea")
+        first.forget(entity="Person0")
+        first.compact()
+        assert len(second.claims(known_at=datetime.now(UTC))) == 15
+
+
+def test_what_was_known_while_a_write_was_adjudicated_stays_so(worker):
+    reader, seen = worker(), []
+
+    def meanwhile(conflict):
+        seen.append((now := datetime.now(UTC), values(reader, known_at=now)))
+
+    writer = worker(policies=[meanwhile], linker=False)
+    writer.remember("Ivo", "born_on", 1981)
+    receipt = writer.remember("Ivo", "born_on", 1982)
+    [(then, first)] = seen
+    assert first == values(reader, known_at=then) == values(writer, known_at=then) == ["1981"]
+    assert receipt.conflicts == reader.conflicts() == writer.conflicts() != []
+
+
+@pytest.mark.parametrize("role", ["member", "owner"])
+def test_a_question_about_the_past_waits_for_a_commit_that_is_under_way(worker, postgres, role):
+    writer, reader = worker(linker=False), worker(role=role)
+    with ThreadPoolExecutor() as pool, psycopg.connect(postgres.url) as gate:
+
+        def until_waiting(count, job):
+            while gate.execute("SELECT count(*) FROM pg_locks WHERE NOT granted").fetchone()[0] < count:
+                assert not job.done()
+
+        gate.execute("LOCK demur_audit IN EXCLUSIVE MODE")
+        until_waiting(1, pool.submit(writer.remember, "ada", "likes", "tea"))
+        then = datetime.now(UTC)
+        until_waiting(2, asked := pool.submit(values, reader, known_at=then))
+    assert asked.result() == values(reader, known_at=then) == ["tea"]
+
+
+def test_compacting_says_when_an_older_transaction_keeps_the_text(worker, postgres):
+    memory = worker(linker=False)
+    [claim] = memory.remember("ada", "likes", "zymurgy").claims
+
+    def is_on_disk():
+        with psycopg.connect(postgres.url) as connection:
+            connection.execute("CHECKPOINT")
+            file = "SELECT pg_read_binary_file(pg_relation_filepath('demur_records'))"
+            return b"zymurgy" in connection.execute(file).fetchone()[0]
+
+    with psycopg.connect(postgres.url) as older:
+        older.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        older.execute("SELECT 1")
+        memory.forget(claim=claim.id)
+        with pytest.raises(StoreError, match="older transaction"):
+            memory.compact()
+        assert is_on_disk()
+    memory.compact()
+    assert not is_on_disk()
+
+
+def test_compacting_says_when_the_role_may_not_even_if_notices_are_muted(worker, postgres):
+    worker()
+    with psycopg.connect(postgres.url) as connection:
+        connection.execute("CREATE ROLE app LOGIN; GRANT ALL ON ALL TABLES IN SCHEMA public TO app")
+        connection.execute("ALTER ROLE app SET client_min_messages = error")
+    with (
+        Memory(postgres.url.replace("demur@", "app@"), user="ada") as memory,
+        pytest.raises(StoreError, match="Only the owner of the table"),
+    ):
+        memory.compact()

@@ -12,6 +12,7 @@ from demur.core.ledger import Ledger
 from demur.core.listing import Listing
 from demur.core.records import Assertion, Record, Revision
 from demur.core.results import Problem
+from demur.core.scopes import GLOBAL
 from demur.core.statements import Voice
 from demur.engine.maintain.backup import own_fold, rebuild, scopes_as_changes
 from demur.engine.runtime import projection
@@ -21,6 +22,7 @@ from demur.graph.migrations import FORMAT_VERSION
 _RESTORE = "Restore the store from a backup or an export."
 _REEMBED = "Run `demur reembed` with the store's own model."
 _REPAIR = "Run `demur doctor --repair`, which derives the tables from the record again."
+_REDO = "Make them again, any forget among them too, or restore a backup. Then move the damaged log out of the folder."
 _SHOWN = 5
 
 Fault = tuple[str, str]
@@ -37,6 +39,8 @@ def doctor(session: Session, *, repair: bool) -> Listing[Problem]:
                 for fault, remedy in _faults(session, scope)
             ),
         )
+        for loss in session.vault.store.losses():
+            problems.append(Problem(scope=GLOBAL, fault=str(loss), remedy=_REDO))
         remedies = {problem.remedy for problem in problems}
         # Rebuilding would give a damaged record a good checksum.
         if repair and _REPAIR in remedies and _RESTORE not in remedies:

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
+from datetime import datetime
 from typing import TypeVar
 
 from demur.core.change import AuditRow, Change
 from demur.core.errors import DemurError, InvalidInputError, NotFoundError, PermissionDeniedError
 from demur.core.listing import Listing
 from demur.core.results import AuditEvent
-from demur.core.scopes import Principal, Role
-from demur.core.validity import TimeLike, optional_time
+from demur.core.scopes import GLOBAL, Principal, Role
+from demur.core.validity import TimeLike, optional_time, to_time
 from demur.engine.runtime.retry import retried
 from demur.engine.runtime.session import Session
 
@@ -45,7 +46,7 @@ def record_refusal(session: Session, scope: str, action: str, outcome: str, targ
         session.vault.commit([Change(scope, audit=[row])])
 
 
-def visible_rows(session: Session) -> list[AuditRow]:
+def visible_rows(session: Session, since: datetime | None = None, until: datetime | None = None) -> list[AuditRow]:
     """A principal sees its own rows, and everyone's in the scopes that it oversees."""
     principal = session.principal
 
@@ -57,10 +58,18 @@ def visible_rows(session: Session) -> list[AuditRow]:
 
     with session.locked():
         scopes = None if principal.reads_beyond_ladder else principal.ladder
-        return list(filter(is_visible, session.vault.store.audit(scopes, principal.author)))
+        return list(filter(is_visible, session.vault.store.audit(scopes, principal.author, since, until)))
 
 
 def audit(session: Session, since: TimeLike | None, until: TimeLike | None) -> Listing[AuditEvent]:
-    start, end = optional_time(since, "since"), optional_time(until, "until")
-    rows = (r for r in visible_rows(session) if (start is None or r.at >= start) and (end is None or r.at < end))
+    rows = visible_rows(session, optional_time(since, "since"), optional_time(until, "until"))
     return Listing(AuditEvent, (AuditEvent(**asdict(row)) for row in rows))
+
+
+def prune(session: Session, before: TimeLike) -> int:
+    """Each actor's last row in a scope stays, since forgetting a user finds their decisions by it."""
+    session.principal.check_owner("prune the audit log")
+    session.check_writable()
+    with session.locked():
+        note = AuditRow(session.now(), GLOBAL, session.principal.author, "prune_audit", "done")
+        return session.vault.store.prune_audit(to_time(before, "before"), note)

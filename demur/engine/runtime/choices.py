@@ -48,7 +48,7 @@ def resolution_fields(dispute: Dispute, keep: str, changed_at: datetime | None) 
         starts = (sides[index].start for index in dropped)
         if any(start and start.stated and start.at >= changed_at for start in starts):
             raise InvalidInputError(
-                f"It cannot have changed on {changed_at:%Y-%m-%d}: the other side is said to begin no earlier than that."
+                f"It cannot have changed on {changed_at:%Y-%m-%d}: the other side is said to begin no earlier."
             )
         if winner.end is not None and winner.end.at <= changed_at:
             raise InvalidInputError(

@@ -1,29 +1,33 @@
 """A principal on an open store, with the settings that its calls use."""
 
 import weakref
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TypeVar
 
 from demur.adjudication.outlook import Beliefs
 from demur.core.beliefs import Belief, Dispute
 from demur.core.errors import InvalidInputError, NotFoundError, StoreError, choice
+from demur.core.ledger import Ledger
 from demur.core.ontology import Ontology
-from demur.core.records import BuiltinPolicy
+from demur.core.records import BuiltinPolicy, Entailment
 from demur.core.results import Conflict
 from demur.core.scopes import Principal, breadth
 from demur.core.validity import TimeLike, to_time
 from demur.engine.runtime.background import Background
 from demur.engine.runtime.judge import Model, RecordedJudge
-from demur.engine.runtime.vault import Vault
+from demur.engine.runtime.retry import once_per_call
+from demur.engine.runtime.vault import Vault, collector_paused
 from demur.extraction.base import Extractor
 from demur.models.bundle import Models
 from demur.models.embedding import Embedder
 from demur.recall.index import ScopeIndex
 
+T = TypeVar("T")
 Policy = Callable[[Conflict], str | None]
 
 
@@ -118,21 +122,32 @@ class Session:
         return Embedder(self.vault.embedder, self.settings.models.embedder)
 
     def index(self, scope: str) -> ScopeIndex:
-        return self.vault.index(scope, self.embedder.width)
+        return self.vault.index(scope, lambda: self.unlocked("width", lambda: self.embedder.width))
+
+    def unlocked(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Run a model, without the store's lock if this thread holds it.
+
+        If others write meanwhile, the call starts again, and finds the result under `key`.
+        """
+        return once_per_call(key, compute, self.vault.aside)
 
     def now(self) -> datetime:
         clock = self.settings.clock
         return datetime.now(UTC) if clock is None else to_time(clock(), "The clock's time").astimezone(UTC)
 
-    def judge(self) -> RecordedJudge:
-        return RecordedJudge(self.vault.store.header.secret, self.vault.ledger, self.settings.judge)
+    def judge(self, ledger: Callable[[str], Ledger] | None = None) -> RecordedJudge:
+        def ask(first: str, second: str) -> Entailment:
+            return self.unlocked(("judge", first, second), partial(self.settings.judge, first, second))
+
+        return RecordedJudge(self.vault.store.header.secret, ledger or self.vault.ledger, ask)
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, *, settled: bool = False) -> Iterator[None]:
         """Hold the store for one step of an operation."""
         if not self.handle.release.alive:
             raise StoreError("This Memory is closed.")
-        with self.vault.held(None if self.principal.reads_beyond_ladder else self.principal.ladder):
+        scopes = None if self.principal.reads_beyond_ladder else self.principal.ladder
+        with self.vault.held(scopes, settled=settled):
             yield
 
     def check_writable(self) -> None:
@@ -144,9 +159,17 @@ class Session:
 
     @contextmanager
     def reading(self, known_at: datetime | None = None) -> Iterator[Reader]:
-        with self.locked():
-            self.vault.tidy(self.principal.ladder)
+        with self.locked(settled=known_at is not None):
             yield self.reader(known_at)
+
+    def detached(self, known_at: datetime | None = None) -> Reader:
+        """Return a reader on ledgers of its own, for work on everything, which must not hold the store."""
+        with self.reading(known_at) as reader:
+            seen = [[(led.scope, led.upto(o.cap(led.scope))) for led in o.ledgers] for o in reader.outlooks]
+        with collector_paused():
+            ledgers = {scope: Ledger(scope, records) for scopes in seen for scope, records in scopes}
+        judge = self.judge(ledgers.__getitem__)
+        return Reader([Beliefs([ledgers[scope] for scope, _ in scopes], judge) for scopes in seen], reader.now)
 
     def scopes(self) -> list[str]:
         """Return the scopes that the principal may read and that hold anything, its ladder first."""

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -29,12 +30,12 @@ class Write:
         self.session = session
         self.scope = scope
         session.vault.check_turn(scope)
-        self.ledger = self._original = session.vault.ledger(scope)
+        self.ledger = self._original = session.vault.reserve(scope)
         self.targets: list[str] = []  # the ids that the audit row names
         self.receipt = Receipt()
         ladder = session.principal.ladder
         basis = {key: session.vault.store.position(key) for key in (ladder if scope in ladder else [scope])}
-        self.change = Change(scope, basis)
+        self.change = Change(scope, basis, restamp=self._restamp)
         self._tombstones = dict(self.ledger.tombstones)
         self._action = action
         self._head = self.ledger.head
@@ -45,8 +46,8 @@ class Write:
 
     def add(self, kind: type[R], vectors: Vectors | None = None, /, **values: Any) -> R:
         record: R = kind(scope=self.scope, seq=self.ledger.head + 1, recorded_at=self.now, **values)
-        self.ledger.append(record)
         self.change.records.append(record)
+        self.ledger.append(record)
         if vectors is not None:
             self.change.vectors[record.seq] = vectors
         return record
@@ -105,6 +106,11 @@ class Write:
         for (scope, pair), outcome in self._judge.fresh.items():
             if scope == self.scope:
                 self.add(Judgement, pair=pair, outcome=outcome)
+        self._give_receipt(seen, opened)
+        self.note("done", [*self.receipt.sources, *self.targets])
+        self.change.position = Position(self.ledger.head, self.change.basis[self.scope].epoch + self.change.erases)
+
+    def _give_receipt(self, seen: Sequence[Belief], opened: Sequence[Dispute]) -> None:
         presenter = self.presenter()
         revisions = (record for record in self.change.records if isinstance(record, Revision))
         self.receipt = Receipt(
@@ -112,8 +118,14 @@ class Write:
             claims=[presenter.claim(belief) for belief in seen],
             conflicts=[presenter.conflict(dispute) for dispute in opened],
         )
-        self.note("done", [*self.receipt.sources, *self.targets])
-        self.change.position = Position(self.ledger.head, self.change.basis[self.scope].epoch + self.change.erases)
+
+    def _restamp(self) -> None:
+        """No one else has seen the records yet, and none has come between, so their order stays as adjudicated."""
+        self.now = max(self.now, self.session.now())
+        for record in self.change.records:
+            object.__setattr__(record, "recorded_at", self.now)
+        self.change.audit[:] = [replace(row, at=self.now) for row in self.change.audit]
+        self.session.vault.rewind(self.scope, self._head)
 
     def _graph(self) -> GraphDelta:
         own, change = self.own_fold(), self.change
@@ -187,6 +199,7 @@ def writing_all(session: Session, scopes: Sequence[str], action: str) -> Iterato
             yield writes
             for write in writes:
                 write._finish()
+            stamps = [write.now for write in writes]
             if changes := [write.change for write in writes if write.change.audit]:
                 session.vault.commit(changes)
         except BaseException:
@@ -194,6 +207,9 @@ def writing_all(session: Session, scopes: Sequence[str], action: str) -> Iterato
                 if write.change.records or write.change.erases:
                     session.vault.evict(write.scope)
             raise
+        for write, stamp in zip(writes, stamps, strict=True):
+            if write.now != stamp:
+                write._give_receipt(*write._consequences())
 
 
 @contextmanager

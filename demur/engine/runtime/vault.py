@@ -3,8 +3,9 @@
 import gc
 import threading
 import time
+import warnings
 from collections import OrderedDict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
@@ -16,6 +17,7 @@ from demur.core.errors import OutdatedError, StoreError
 from demur.core.keys import text, values
 from demur.core.ledger import Ledger
 from demur.engine.runtime.cypher_cache import Copies
+from demur.engine.runtime.latch import Latch
 from demur.graph.embedded.folder import check_engine
 from demur.graph.location import Location
 from demur.graph.store import Store
@@ -25,7 +27,7 @@ from demur.recall import traversal
 from demur.recall.index import ScopeIndex
 
 IDLE_SECONDS = 600
-MAX_RESIDENT_SCOPES = 128
+MAX_LOADED_SCOPES = 128
 
 _open: dict[object, "Vault"] = {}
 _opening = threading.RLock()
@@ -71,16 +73,17 @@ class Vault:
 
     store: Store
     location: Location
+    capacity: int = MAX_LOADED_SCOPES
     copies: Copies = field(default_factory=Copies)
-    _lock: threading.RLock = field(default_factory=threading.RLock)
-    _depth: int = 0
+    _latch: Latch = field(default_factory=Latch)
     _holders: int = 0
     _resident: OrderedDict[str, Resident] = field(default_factory=OrderedDict)
     _beliefs: dict[tuple[str, ...], Beliefs] = field(default_factory=dict)
     _turns: "WeakValueDictionary[str, _Turn]" = field(default_factory=WeakValueDictionary)
 
     @classmethod
-    def open(cls, location: Location, embedder: str | None, models: Models) -> "Vault":
+    def open(cls, location: Location, embedder: str | None, models: Models, capacity: int | None = None) -> "Vault":
+        """Of several openings that give a capacity, the last has its way."""
         with _opening:
             vault = _open.get(location.key)
             if vault is not None and not vault.store.is_usable():
@@ -88,6 +91,7 @@ class Vault:
                 vault = None
             vault = vault or cls(location.open(lambda: _working(embedder, models)), location)
             vault._holders += 1
+            vault.capacity = capacity or vault.capacity
             if location.key is not None:
                 _open[location.key] = vault
             try:
@@ -100,12 +104,14 @@ class Vault:
             except StoreError:
                 vault.release()
                 raise
+            for loss in vault.store.losses():
+                warnings.warn(f"{loss} Run `demur doctor`.", RuntimeWarning, stacklevel=4)
             return vault
 
     def release(self) -> None:
         try:
-            with self._lock:
-                if not self._depth:  # the garbage collector may close a Memory in the middle of another's call
+            with self._latch.lock:
+                if self._latch.hold is None:  # the garbage collector may close a Memory in the middle of a call
                     self.store.finish_erasure()
         finally:
             with _opening:
@@ -114,7 +120,7 @@ class Vault:
                     self._shut()
 
     def _shut(self) -> None:
-        with self._lock:
+        with self._latch.lock:
             if _open.get(self.location.key) is self:
                 del _open[self.location.key]
             self.evict_all()
@@ -125,17 +131,50 @@ class Vault:
         return self.store.header.embedder
 
     @contextmanager
-    def held(self, scopes: Sequence[str] | None) -> Iterator[None]:
-        """Have the vault to oneself, with these scopes (or all) as other processes have left them."""
-        with self._lock:
+    def held(self, scopes: Sequence[str] | None, *, settled: bool = False) -> Iterator[None]:
+        """Have the vault to oneself, with these scopes (or all) as other processes have left them.
+
+        With `settled`, no record can come later whose record time has already passed.
+        """
+        if self._latch.hold is not None:
             self.store.check()
-            if not self._depth:
-                self._follow(self.store.look(scopes))
-            self._depth += 1
+            yield
+            return
+        with self._latch.taken(scopes) as hold:
+            self.store.check()
             try:
+                if settled:
+                    self.store.await_commits(scopes)
+                self._follow(self.store.look(scopes))
+                self.tidy()
                 yield
-            finally:
-                self._depth -= 1
+            except (KeyboardInterrupt, SystemExit):
+                for scope in list(self._resident) if scopes is None else hold.used:
+                    self.evict(scope)  # what is derived from it may be half done
+                raise
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Let other threads in while a model runs. Raise OutdatedError if they moved what this one works from."""
+        if (hold := self._latch.hold) is None or hold.has_committed:
+            yield
+            return
+        positions = {scope: self.store.position(scope) for scope in hold.used}
+        residents = {scope: self._resident[scope] for scope in hold.used if scope in self._resident}
+
+        def check() -> None:
+            self.store.check()
+            moved = any(self.store.position(scope) != position for scope, position in positions.items())
+            if moved or any(self._resident.get(scope) is not resident for scope, resident in residents.items()):
+                raise OutdatedError("Another thread wrote while a model ran.")
+
+        try:
+            with self._latch.aside():
+                yield
+        except Exception:
+            check()  # the caller may go on without the model
+            raise
+        check()
 
     def refresh(self) -> None:
         self._follow(self.store.refresh())
@@ -169,7 +208,7 @@ class Vault:
     @contextmanager
     def turn(self, scope: str) -> Iterator[None]:
         """Keep this process's writers of a scope in single file while they extract, outside `held`."""
-        with self._lock:
+        with self._latch.lock:
             turn = self._turns.setdefault(scope, _Turn())
         with turn.lock:
             outer = turn.holder
@@ -188,11 +227,13 @@ class Vault:
             raise OutdatedError("Another process wrote first.")
 
     def commit(self, changes: Sequence[Change]) -> None:
+        if any(change.erases for change in changes):
+            self._drop_words()
         self.store.commit(changes)
+        if hold := self._latch.hold:
+            hold.has_committed = True
         for change in changes:
-            if change.erases:
-                self._drop_words()
-            elif (resident := self._resident.get(change.scope)) and resident.index is not None:
+            if not change.erases and (resident := self._resident.get(change.scope)) and resident.index is not None:
                 resident.index.extend(change.records, change.vectors)
 
     def _drop_words(self) -> None:
@@ -205,6 +246,10 @@ class Vault:
         return scope in self.store.positions or (scope in self._resident and self._resident[scope].ledger.head > 0)
 
     def _fetch(self, scope: str) -> Resident:
+        if self._latch.is_reserved([scope]):
+            raise OutdatedError("Another thread is writing to the scope.")
+        if hold := self._latch.hold:
+            hold.used.add(scope)
         if scope not in self._resident:
             head, epoch = self.store.position(scope)
             with collector_paused():
@@ -216,15 +261,29 @@ class Vault:
     def ledger(self, scope: str) -> Ledger:
         return self._fetch(scope).ledger
 
+    def reserve(self, scope: str) -> Ledger:
+        """Return a ledger to write to. No other thread sees it until this one's hold ends."""
+        ledger = self.ledger(scope)
+        if hold := self._latch.hold:
+            hold.written.add(scope)
+        return ledger
+
+    def rewind(self, scope: str, seq: int) -> None:
+        """Have whatever rests on a scope's records after `seq` derived again."""
+        self.ledger(scope).drop_remarks(seq)
+        for key, beliefs in self._beliefs.items():
+            if scope in key:
+                beliefs.rewind(scope, seq)
+
     def substitute(self, ledger: Ledger) -> None:
         """Put a rewritten record in the place of a scope's, ahead of its commit."""
         self.evict(ledger.scope)
         self._resident[ledger.scope] = Resident(ledger, self.store.position(ledger.scope).epoch + 1)
 
-    def index(self, scope: str, width: int) -> ScopeIndex:
+    def index(self, scope: str, width: Callable[[], int]) -> ScopeIndex:
         resident = self._fetch(scope)
         if resident.index is None:
-            index = ScopeIndex(width, room=len(resident.ledger.sources) * 9 // 8)
+            index = ScopeIndex(width(), room=len(resident.ledger.sources) * 9 // 8)
             index.extend(resident.ledger.records, dict(self.store.vectors(scope)))
             resident.index = index
         return resident.index
@@ -248,11 +307,11 @@ class Vault:
         self._beliefs.clear()
         self.copies.destroy()
 
-    def tidy(self, keep: Sequence[str]) -> None:
-        """Let idle scopes go. Call it between operations, never within one."""
-        idle_since = time.monotonic() - IDLE_SECONDS
+    def tidy(self, keep: Sequence[str] = ()) -> None:
+        """Let idle scopes go."""
+        idle_since, used = time.monotonic() - IDLE_SECONDS, self._latch.in_use()
         for scope in list(self._resident):
-            if len(self._resident) <= MAX_RESIDENT_SCOPES and self._resident[scope].used > idle_since:
+            if len(self._resident) <= self.capacity and self._resident[scope].used > idle_since:
                 break
-            if scope not in keep:
+            if scope not in used:
                 self.evict(scope)

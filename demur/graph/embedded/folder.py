@@ -1,18 +1,22 @@
 """A store's folder: its files, and the locks that admit one writer and let readers copy between commits."""
 
 import os
+import re
 import secrets
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
+from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from demur.core.errors import StoreError
 from demur.graph.database import Engine, default_engine
+from demur.graph.embedded.journal import Journal, cut, examine
+from demur.graph.store import Loss
+from demur.graph.syncing import sync
 
 WRITER_WAIT_SECONDS = 3.0
 PAUSE_WAIT_SECONDS = 120.0
@@ -37,9 +41,9 @@ class Folder:
         self.engine = kept_by or engine or default_engine()
         self.database = path / f"graph.{self.engine}"
         self.log = path / f"{self.database.name}.wal"
+        self.journal = Journal(path / "commit.journal", self.log)
         self.draft = path / f"{self.database.name}.new"  # becomes the database, by a rename, once it is complete
         self._holder = path / "writer.txt"
-        self._pending = path / "commit.pending"
         self._erasure = path / "erasure.mark"
         # Kùzu's own lock is lost as soon as its process opens the file a second time, so this one is apart.
         self._writer = FileLock(path / "writer.lock", thread_local=False)
@@ -85,19 +89,24 @@ class Folder:
     def log_size(self) -> int:
         return self.log.stat().st_size if self.log.exists() else 0
 
-    def begin_commit(self) -> None:
-        """Note where the log ends. Either engine can crash on opening a log whose last commit was cut short."""
-        self._pending.write_text(f"{_boot()} {self.log_size()} .", encoding="ascii")
+    def recover(self) -> None:
+        """Cut from the log what the engine must not replay. If acknowledged commits go with it, keep the log."""
+        finding = examine(self.log, self.journal.read())
+        if finding.lost:
+            kept = self.path / f"damaged.{datetime.now(UTC):%Y%m%dT%H%M%S}.{finding.lost}.wal"
+            kept.write_bytes(self.log.read_bytes() if self.log.exists() else b"")
+            sync(kept)
+        cut(self.log, finding)
+        self.journal.discard()
 
-    def end_commit(self) -> None:
-        self._pending.unlink(missing_ok=True)
+    def losses(self) -> list[Loss]:
+        named = (re.fullmatch(r"damaged\.\w+\.(\d+)\.wal", file.name) for file in sorted(self.path.glob("damaged.*")))
+        return [Loss(int(found[1]), self.path / found[0]) for found in named if found]
 
-    def trim(self, log: Path) -> None:
-        """Cut a commit that was never acknowledged from the log, or from a copy of it."""
-        note = self._pending.read_text(encoding="ascii", errors="replace").split() if self._pending.exists() else []
-        # The note is not synced, so after a power cut it may be older than the log.
-        if len(note) == 3 and note[0] == _boot() and log.exists() and log.stat().st_size > int(note[1]):
-            os.truncate(log, int(note[1]))
+    def empty_damaged_logs(self) -> None:
+        """Nothing can be erased from within them. Their names go on telling of the loss."""
+        for loss in self.losses():
+            os.truncate(loss.log, 0)
 
     def mark_erasure(self) -> None:
         """Tell open snapshots that they hold something that is being forgotten. Call it while paused."""
@@ -116,26 +125,7 @@ class Folder:
 
     def adopt_draft(self) -> None:
         """Both databases must be closed, so that neither has anything in its log."""
-        _sync(self.draft)
+        sync(self.draft)
         self.log.unlink(missing_ok=True)
         self.draft.replace(self.database)
-        if os.name == "posix":
-            _sync(self.path)
-
-
-@cache
-def _boot() -> str:
-    """Name this run of the machine."""
-    import psutil
-
-    with suppress(OSError):
-        return Path("/proc/sys/kernel/random/boot_id").read_text(encoding="ascii").strip()
-    return str(int(psutil.boot_time()))
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+        sync(self.path)

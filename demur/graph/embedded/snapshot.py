@@ -13,9 +13,10 @@ from demur.core.change import Change
 from demur.core.errors import StoreError
 from demur.graph.database import Database, Engine
 from demur.graph.embedded.folder import Folder
+from demur.graph.embedded.journal import cut, examine
 from demur.graph.embedded.store import held
 from demur.graph.embedded.tables import TableStore
-from demur.graph.store import Header
+from demur.graph.store import Header, Loss
 
 _COPY = "import shutil, sys; [shutil.copy(file, sys.argv[1]) for file in sys.argv[2:]]"
 
@@ -34,16 +35,19 @@ class Snapshot(TableStore):
             place = Path(tempfile.mkdtemp(prefix="demur-"))
             try:
                 with folder.paused() if os.access(folder.path, os.W_OK) else nullcontext():
-                    mark, stamp = folder.erasure_mark(), self._stamp_now()
+                    mark, stamp, journal = folder.erasure_mark(), self._stamp_now(), folder.journal.read()
                     self._copy_files(place)
-                    folder.trim(place / folder.log.name)
+                cut(log := place / folder.log.name, finding := examine(log, journal))
                 self._attach(_open_copy(folder.engine, place / folder.database.name), folder.path)
             finally:
                 # The open copy lives on without a name, so that no crash can leave it behind.
                 shutil.rmtree(place, ignore_errors=True)
         except (OSError, subprocess.CalledProcessError) as error:
             raise StoreError(f"Cannot take a snapshot of {folder.path}: {error}") from error
-        self._mark, self._stamp, self._place = mark, stamp, place
+        self._mark, self._stamp, self._place, self._lost = mark, stamp, place, finding.lost
+
+    def losses(self) -> list[Loss]:
+        return self._folder.losses() or ([Loss(self._lost, self._folder.log)] if self._lost else [])
 
     def _files(self) -> list[Path]:
         return sorted(f for f in self._folder.path.glob(f"{self._folder.database.name}*") if ".new" not in f.name)

@@ -10,7 +10,8 @@ from demur.graph.database import Database, Engine, default_engine
 from demur.graph.embedded.folder import Folder
 from demur.graph.embedded.tables import TableStore, create
 from demur.graph.migrations import FORMAT_VERSION
-from demur.graph.store import Header
+from demur.graph.signals import uninterrupted
+from demur.graph.store import Header, Loss
 
 _CHECKPOINT_BYTES = 2**24
 
@@ -61,10 +62,11 @@ class EmbeddedStore(TableStore):
                 if header is not None and not folder.database.exists():
                     self._draft(lambda draft: create(draft, header))
                     folder.adopt_draft()
-                with folder.paused():  # opening replays the log
-                    folder.trim(folder.log)
-                    folder.end_commit()
+                with uninterrupted(), folder.paused():  # opening replays the log
+                    folder.recover()
                     self._attach(Database(folder.engine, folder.database), path)
+                    if folder.log_size():
+                        self._reopen()
         except BaseException:
             folder.release()
             raise
@@ -81,24 +83,41 @@ class EmbeddedStore(TableStore):
         """Its folder may have been deleted from under it, as notebooks do to start again."""
         return super().is_usable() and self._folder.database.exists()
 
+    @uninterrupted()
     def commit(self, changes: Sequence[Change]) -> None:
+        with self._files("written"), self._folder.paused():
+            if any(change.erases for change in changes):
+                self._folder.mark_erasure()
+            super().commit(changes)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
         folder = self._folder
         with self._files("written"), folder.paused():
             if folder.log_size() > _CHECKPOINT_BYTES:
                 self._reopen()
-            if any(change.erases for change in changes):
-                folder.mark_erasure()
-            folder.begin_commit()
+            folder.journal.begin()
+            with self._database.transaction():
+                yield
             try:
-                super().commit(changes)
-            finally:
-                if not self._database.has_failed:
-                    folder.end_commit()
+                folder.journal.acknowledge()
+            except OSError as error:
+                self._database.fail(error)
 
-    def _reopen(self, meanwhile: Callable[[], None] | None = None) -> None:
-        """Empty the log into the file. Closing also gives back the pages and address space that the engine holds."""
+    def losses(self) -> list[Loss]:
+        return self._folder.losses()
+
+    def _checkpoint_and_close(self) -> None:
+        """Closing alone would checkpoint too, but would abort the process on a full disk."""
+        self._database.check()
+        self._folder.journal.discard()
         self._database.checkpoint()
         self._database.close()
+
+    @uninterrupted()
+    def _reopen(self, meanwhile: Callable[[], None] | None = None) -> None:
+        """Empty the log into the file. Closing also gives back the pages and address space that the engine holds."""
+        self._checkpoint_and_close()
         try:
             if meanwhile is not None:
                 meanwhile()
@@ -106,14 +125,16 @@ class EmbeddedStore(TableStore):
             self._attach(Database(self._folder.engine, self._folder.database), self._folder.path)
 
     def _draft(self, fill: Filling) -> None:
+        self._folder.discard_draft()
         draft = Database(self._folder.engine, self._folder.draft)
         try:
-            try:
-                fill(draft)
-                draft.checkpoint()
-            finally:
-                draft.close()
-        except BaseException:
+            fill(draft)
+            draft.checkpoint()
+            draft.close()
+        except BaseException as error:
+            if isinstance(error, OSError):
+                draft.abandon()  # closing would write to a disk that is full
+            draft.close()
             self._folder.discard_draft()
             raise
 
@@ -122,6 +143,8 @@ class EmbeddedStore(TableStore):
         folder = self._folder
         with self._files("rewritten"):
             self._draft(fill)
+            if self._erasure_pending:
+                folder.empty_damaged_logs()
             with folder.paused():
                 self._reopen(folder.adopt_draft)
 
@@ -135,15 +158,14 @@ class EmbeddedStore(TableStore):
         if self._erasure_pending and self.is_usable() and self.format == FORMAT_VERSION:
             self.compact()
 
+    @uninterrupted()
     def close(self) -> None:
         if self._database.is_inherited:
             return  # the files and the lock are the parent process's
         try:
             if self.is_usable():
                 with self._files("closed"), self._folder.paused():
-                    # Closing would do it too, but would abort the process on a full disk.
-                    self._database.checkpoint()
-                    self._database.close()
+                    self._checkpoint_and_close()
             else:
                 self._database.abandon()
         finally:

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from datetime import datetime
 from typing import Any
 
 from numpy.typing import NDArray
@@ -14,10 +16,16 @@ from demur.graph.database import Database
 from demur.graph.embedded import writing
 from demur.graph.migrations import FORMAT_VERSION, check_format
 from demur.graph.schema import EDGES, NODES, definitions
+from demur.graph.signals import uninterrupted
 from demur.graph.store import Header, Store
 
 _ERASURE_PENDING = "erasurePending"
 _EDGES_PER_FLUSH = 100_000  # each load has a fixed cost, so small scopes go together
+_PRUNE = """
+MATCH (a:AuditEvent) WITH a.scope AS scope, a.actor AS actor, max(a.id) AS latest
+MATCH (old:AuditEvent) WHERE old.scope = scope AND old.actor = actor AND old.id < latest AND old.recordedAt < $before
+DELETE old RETURN count(*)
+"""
 
 
 def create(database: Database, header: Header) -> None:
@@ -52,7 +60,8 @@ class TableStore(Store):
         self._erasure_pending = bool(meta[_ERASURE_PENDING])
         scopes = database.run("MATCH (s:Scope) RETURN s.id, s.head, s.epoch")
         self.positions = {scope: Position(head, epoch) for scope, head, epoch in scopes}
-        self._audited: int = database.run("MATCH (a:AuditEvent) RETURN count(*)")[0][0]
+        [[last]] = database.run("MATCH (a:AuditEvent) RETURN max(a.id)")
+        self._audited: int = 0 if last is None else last + 1
 
     def check(self) -> None:
         self._database.check()
@@ -82,11 +91,16 @@ class TableStore(Store):
         statement = f"MATCH (n:{table}) WHERE n.scope = $scope AND n.seq > $after RETURN {returned}"
         return self._database.stream(statement, {"scope": scope, "after": after})
 
+    def _transaction(self) -> AbstractContextManager[None]:
+        return self._database.transaction()
+
+    @uninterrupted()
     def commit(self, changes: Sequence[Change]) -> None:
-        database, erases = self._database, any(change.erases for change in changes)
+        erases = any(change.erases for change in changes)
         audit = rows.audit_rows([row for change in changes for row in change.audit], self._audited)
         moved = {change.scope: change.position for change in changes if change.position}
-        with database.transaction():
+        with self._transaction():
+            database = self._database
             for change in changes:
                 writing.write_change(database, change)
             for scope, position in moved.items():
@@ -101,17 +115,28 @@ class TableStore(Store):
         self._audited += len(audit)
         self._erasure_pending |= erases
 
-    def audit(self, scopes: Sequence[str] | None, actor: str) -> list[AuditRow]:
-        returned = "RETURN a.id, a.recordedAt, a.scope, a.actor, a.action, a.outcome, a.targets"
-        if scopes is None:
-            found = self._database.run(f"MATCH (a:AuditEvent) {returned}")
-        else:
-            statement = f"MATCH (a:AuditEvent) WHERE a.scope IN $scopes OR a.actor = $actor {returned}"
-            found = self._database.run(statement, {"scopes": list(scopes), "actor": actor})
+    def audit(
+        self, scopes: Sequence[str] | None, actor: str, since: datetime | None = None, until: datetime | None = None
+    ) -> list[AuditRow]:
+        statement = "MATCH (a:AuditEvent) WHERE a.recordedAt >= $since AND a.recordedAt < $until"
+        given: dict[str, Any] = {"since": since or datetime.min, "until": until or datetime.max}
+        if scopes is not None:
+            statement += " AND (a.scope IN $scopes OR a.actor = $actor)"
+            given |= {"scopes": list(scopes), "actor": actor}
+        returned = "a.id, a.recordedAt, a.scope, a.actor, a.action, a.outcome, a.targets"
+        found = self._database.run(f"{statement} RETURN {returned}", given)
         return [
             AuditRow(rows.aware(at), scope, by, action, outcome, tuple(json.loads(targets)))
             for _, at, scope, by, action, outcome, targets in sorted(found)
         ]
+
+    @uninterrupted()
+    def prune_audit(self, before: datetime, note: AuditRow) -> int:
+        with self._transaction():
+            writing.insert(self._database, "AuditEvent", rows.audit_rows([note], self._audited))
+            [[count]] = self._database.run(_PRUNE, {"before": before})
+        self._audited += 1
+        return int(count)
 
     def scopes_reached_by(self, actor: str, speaker: str) -> set[str]:
         return {

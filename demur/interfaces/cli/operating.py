@@ -1,5 +1,6 @@
 """The commands that take in the whole store. Whoever can open it runs them as its owner."""
 
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import click
@@ -53,6 +54,14 @@ def compact(memory: Memory) -> None:
     """Rewrite the store, so that no byte of anything forgotten remains."""
     memory.compact()
     click.echo("Compacted.")
+
+
+@click.command("prune-audit")
+@click.option("--days", type=click.IntRange(0, 100_000), required=True, help="Keep the events of this many days.")
+@with_memory(writes=True, role="owner")
+def prune_audit(memory: Memory, days: int) -> None:
+    """Delete old events from the audit log."""
+    click.echo(f"Deleted {memory.prune_audit(datetime.now(UTC) - timedelta(days=days)):,} events.")
 
 
 @click.command()
