@@ -2,13 +2,21 @@
 
 import os
 import shutil
+import signal
+import subprocess
+import sys
+import threading
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from helpers import shown, values
 
 from demur import ME, InvalidInputError, Memory, PermissionDeniedError, ScriptedExtractor
+from demur.engine.link.sections import split_section
 from demur.engine.write import sync
+from demur.interfaces.cli import main
+from demur.models.linking.reader import Reader
 
 LEDGER = """# Ledger service
 
@@ -265,3 +273,30 @@ def test_the_projects_own_docs_answer_questions_and_follow_an_edit(tmp_path, ext
         assert counts(memory.sync(docs)) == {"edited": 1}
         found = shown(memory.recall("How many characters can a query have at most?"))
         assert "31,000" in found and "20,000 characters" not in found
+
+
+def test_a_fact_keeps_to_its_line():
+    text = "Pay › Backups\n\nBackups are kept for 30 days\nPort: 9000\nRegion: eu-west-1\nEnv: live | Port: 1"
+    rows = [(start := text.index(row), start + len(row)) for row in ("Port: 9000", "Region: eu-west-1")]
+    facts = [text[slice(*fact.span)] for fact in split_section(Reader(), text, rows)]
+    assert facts == ["Backups are kept for 30 days", "Port: 9000", "Region: eu-west-1"]
+
+
+def test_watching_follows_edits_and_leaves_the_store_free(folder):
+    options = ["--store", str(folder / "store"), "--user", "ada"]
+    command = [sys.executable, "-c", "from demur.interfaces.cli import main; main()", "sync", ".", "--watch", *options]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as watch:
+        patience = threading.Timer(300, watch.kill)
+        patience.start()
+        try:
+            assert any("Watching" in line for line in watch.stdout)
+            with Memory(folder / "store", user="ada") as memory:
+                (folder / "ledger.md").write_text(LEDGER.replace("8443", "7001"))
+                assert any("Waiting" in line for line in watch.stdout) and port(memory).object == "8443"
+            assert any("1 edited" in line for line in watch.stdout)
+            watch.send_signal(signal.SIGINT)
+            assert watch.wait() == 0
+        finally:
+            patience.cancel()
+            watch.kill()
+    assert "7001" in CliRunner().invoke(main, ["claims", "Ledger service", *options]).output

@@ -76,7 +76,8 @@ def sources(memory: Memory, as_json: bool, **options: Any) -> None:
 
     def lines() -> Iterator[str]:
         for source in found:
-            tags = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in source.metadata.items())
+            cited = ("file", "heading") if "document" in source.labels else ()  # they are its speaker
+            tags = (f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in source.metadata.items() if k not in cited)
             notes = "; ".join([*source.labels, *tags])
             words = plain(f"{source.at:%Y-%m-%d %H:%M}  {source.speaker}: {source.text or '…'}")
             yield f"{words} {dim(plain((f'({notes}) ' if notes else '') + f'[{source.id}]'))}"
