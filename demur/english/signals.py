@@ -42,6 +42,7 @@ NUMBER = re.compile(rf"\d|\b(?:{'|'.join(list(NUMBER_WORDS)[2:])}|twice)\b", re.
 ADDRESSES = re.compile(r"\byou(?:r|rs|'re|'ve)?\b", re.IGNORECASE)
 
 # In a claim.
+STANDING = re.compile(r"\b(?:always|never|whenever|every|from now on|going forward|in future|call me)\b", re.IGNORECASE)
 MOODS = frozenset(
     """tired exhausted sleepy hungry thirsty busy swamped bored sick ill unwell stressed anxious nervous worried
     upset angry annoyed frustrated sad down lonely cold hot late early stuck overwhelmed confused drunk sore""".split()

@@ -63,11 +63,11 @@ class Reading(Calls):
 
     @reads
     def profile(self, *, limit: int = 20, max_tokens: int | None = None) -> Profile:
-        """Return the most important undisputed facts about the user, in an order that does not shift.
+        """Return the standing instructions and the most important undisputed facts, in an order that does not shift.
 
         Args:
-            limit: The most facts to return.
-            max_tokens: The most tokens in the result's `context`. By default 600.
+            limit: The most facts to return, beside the instructions.
+            max_tokens: The most tokens in the result's `context`. By default 600, and 1,600 more for instructions.
         """
         return profile.profile(self._session, limit, max_tokens)
 
@@ -174,14 +174,15 @@ class Reading(Calls):
         return claims.why(self._session, claim_id)
 
     @reads
-    def source(self, id: str, *, scope: str | None = None) -> Source:
+    def source(self, id: str, *, scope: str | None = None, masked: bool = False) -> Source:
         """Return a source with all its revisions.
 
         Args:
             id: The source's id.
             scope: The rung or key to look in. By default all that are readable, the one written to first.
+            masked: Put "[hidden]" in the place of passwords, PINs, keys and card numbers.
         """
-        return edit.describe(self._session, id, scope)
+        return edit.describe(self._session, id, scope, masked=masked)
 
     @reads
     def cypher(

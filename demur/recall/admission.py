@@ -5,17 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from demur.core.beliefs import Cause, ConflictStatus, Dispute
+from demur.core.beliefs import Cause, ConflictStatus, Dispute, Outlook
 from demur.core.change import Vectors
 from demur.core.keys.text import overlap, terms
 from demur.core.records import Assertion
-from demur.core.results import Refused
+from demur.core.results import Refusal, Refused
 from demur.core.statements import Voice
 from demur.recall import weights
 from demur.recall.cutting import Cut, Piece, joined, weigh_passage
 from demur.recall.findings import Filters, Findings, Found, as_found, turns_of
 from demur.recall.gate import Vantage, Verdict, weigh
 from demur.recall.passages import Passage, Probe, Scan
+from demur.recall.secrecy import Secrecy
 from demur.recall.updates import Sequel, sequels
 
 
@@ -29,11 +30,13 @@ class Admission:
         vantage: Vantage,
         filters: Filters,
         embed: Callable[[str], Vectors],
+        secrecy: Mapping[Outlook, Secrecy],
         *,
         browses: bool,
     ) -> None:
         self._browses = browses  # the query has no topic, so every piece bears on it
         self._probe, self._scans, self._vantage, self._filters, self._embed = probe, scans, vantage, filters, embed
+        self._secrecy = secrecy
 
     def claim(self, found: Found, findings: Findings) -> None:
         belief = found.path[-1]
@@ -43,6 +46,8 @@ class Admission:
         if found.verdict.refusals:
             findings.refused.append(Refused(kind="claim", id=belief.id, reasons=found.verdict.refusals))
             findings.ended.append(found)
+        elif self._secrecy[found.outlook].withholds(belief):
+            findings.refused.append(Refused(kind="claim", id=belief.id, reasons=[Refusal.SENSITIVE]))
         elif any(map(self._filters.admit, turns_of(belief, found.outlook))):
             found.text = belief.lead.text
 

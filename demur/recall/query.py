@@ -12,7 +12,7 @@ from demur.core.ontology import Ontology
 from demur.core.scopes import party_of
 from demur.core.statements import Term
 from demur.core.validity import DAY, Window
-from demur.english import signals
+from demur.english import secrets, signals
 from demur.english.dates import DateMention, find_dates
 from demur.english.talk import asks_what_was_said
 
@@ -33,6 +33,10 @@ class Query:
     asks_amount: bool = False
     browses: bool = False  # it asks what was said, and names no topic
     predicates: dict[str, set[str]] = field(default_factory=dict)  # the ontology's, and the stems that ask for each
+
+    def asks_for(self, secret: secrets.Secret) -> bool:
+        who_and_when = {*self.time_terms, *terms(" ".join(self.speakers))}
+        return secrets.asks_for(self.text[:_LINKED_CHARS], secret, who_and_when)
 
 
 def read_query(
@@ -58,7 +62,7 @@ def read_query(
             entities.update(dict.fromkeys(found, name))
             reached = span[1]
     plural = bool(signals.WE.search(text))
-    parties = _parties(outlooks) if plural else []
+    parties = [party for outlook in outlooks for party in party_names(outlook)] if plural else []
     for match in signals.POSSESSED.finditer(text[:_LINKED_CHARS]):
         for noun in filter(None, (match[1], match[2] and f"{match[1]} {match[2]}")):
             things = [Term(f"{owner}'s {noun}") for owner in (user, *(parties if signals.WE.match(match[0]) else ()))]
@@ -94,9 +98,9 @@ def read_query(
     return query
 
 
-def _parties(outlooks: Sequence[Outlook]) -> list[str]:
+def party_names(outlook: Outlook) -> list[str]:
     """Return whom "we" means in the scopes that are read."""
-    return [party for outlook in outlooks for ledger in outlook.ledgers if (party := party_of(ledger.scope))]
+    return [party for ledger in outlook.ledgers if (party := party_of(ledger.scope))]
 
 
 def _asked_predicates(text: str, ontology: Ontology) -> dict[str, set[str]]:

@@ -21,6 +21,7 @@ from demur.recall.findings import Filters, Findings, Found, as_found, is_relevan
 from demur.recall.gate import Vantage, weigh
 from demur.recall.passages import Partition, Passage, Probe, Scan
 from demur.recall.query import Query
+from demur.recall.secrecy import Secrecy
 from demur.recall.traversal import Step, asking_terms, walk
 
 _HAIR = 0.001
@@ -41,8 +42,9 @@ class Search:
     ) -> None:
         self._query, self._probe, self._vantage, self._filters = query, probe, vantage, filters
         self._scans = {part.scope: Scan(part, query, probe, filters.said, filters.where) for part in partitions}
-        self.admission = Admission(probe, self._scans, vantage, filters, embed, browses=query.browses)
-        self._outlooks = list({id(part.outlook): part.outlook for part in partitions}.values())
+        self._outlooks = list(dict.fromkeys(part.outlook for part in partitions))
+        self.secrecy = {outlook: Secrecy(outlook, query.asks_for) for outlook in self._outlooks}
+        self.admission = Admission(probe, self._scans, vantage, filters, embed, self.secrecy, browses=query.browses)
         self._similarities: dict[Belief, float] = {}
 
     def run(self, limit: int) -> Findings:
@@ -68,7 +70,9 @@ class Search:
 
     def _crossing(self, outlook: Outlook) -> Callable[[Belief], bool]:
         return lambda belief: (
-            self._filters.cover(belief, outlook) and not weigh(belief, outlook, self._vantage).refusals
+            self._filters.cover(belief, outlook)
+            and not weigh(belief, outlook, self._vantage).refusals
+            and not self.secrecy[outlook].is_sensitive(belief)
         )
 
     def _similarity(self, belief: Belief) -> float:

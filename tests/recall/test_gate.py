@@ -26,7 +26,7 @@ BEFALLS = {
     "not_for_reasoning": (lambda m, c: m.mark(c.id, for_reasoning=False), "associative"),
     "no_evidence": (lambda m, c: m.remove("m"), None),
 }
-OTHERS = {"not_yet_valid", "outranked", "untrusted", "low_confidence", "not_extracted"}
+OTHERS = {"not_yet_valid", "outranked", "untrusted", "low_confidence", "not_extracted", "sensitive"}
 
 
 def reasons(memory, question=QUESTION, **options):

@@ -31,6 +31,7 @@ class Refusal(StrEnum):
     EXPIRED = "expired"
     NOT_FOR_REASONING = "not_for_reasoning"
     NOT_EXTRACTED = "not_extracted"
+    SENSITIVE = "sensitive"  # it gives a secret that the query did not ask for
 
 
 class Hit(Result):

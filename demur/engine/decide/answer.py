@@ -12,7 +12,7 @@ from demur.core.statements import Aspect, Cue, Origin, Statement, TermKind, Voic
 from demur.core.validity import TimeLike
 from demur.engine.decide.resolve import record_resolution
 from demur.engine.runtime.choices import BOTH, NEITHER, deciding_scope, resolution_fields
-from demur.engine.runtime.presenter import question
+from demur.engine.runtime.presenter import Presenter, at_present
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.terms import term_of
 from demur.engine.runtime.transaction import writing
@@ -50,8 +50,9 @@ def answer(
             return Receipt.combined([skipped, extraction_receipt(drafts)])
         [draft] = drafts
         with session.reading() as reader:
-            _, dispute = reader.conflict(conflict_id)
-            keep, changed_at = _interpret(session, dispute, draft)
+            outlook, dispute = reader.conflict(conflict_id)
+            asked = Presenter(outlook, at_present(reader.now), session.principal.user).question(dispute)
+            keep, changed_at = _interpret(session, dispute, asked, draft)
             embed_drafts(session.embedder, drafts)
             with writing(session, scope, "resolve") as write:
                 append(write, draft)
@@ -60,7 +61,7 @@ def answer(
     return Receipt.combined([write.receipt, extraction_receipt(drafts)])
 
 
-def _interpret(session: Session, dispute: Dispute, draft: Draft) -> tuple[str, datetime | None]:
+def _interpret(session: Session, dispute: Dispute, asked: str, draft: Draft) -> tuple[str, datetime | None]:
     """Return the side that an answer keeps and when it took over, and give the answer the statements implied."""
     sides, span = dispute.sides, (0, len(draft.text))
     claims = [side for side in sides if side.lead.predicate != REMARK]
@@ -71,7 +72,7 @@ def _interpret(session: Session, dispute: Dispute, draft: Draft) -> tuple[str, d
     # Where values can stand side by side, one more says nothing against the others.
     if found is None or (found.value and claims and not new and len(found.rejected) < len(sides)):
         raise InvalidInputError(
-            f"{draft.text!r} does not answer {question(dispute, session.principal.user)!r}, so nothing was stored. "
+            f"{draft.text!r} does not answer {asked!r}, so nothing was stored. "
             "Name one side, another value, 'both' or 'neither'; or add it without answers=."
         )
     kept = [sides[index] for index in found.kept]

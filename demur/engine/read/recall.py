@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from demur.core.results import Explanation, Hit, Linked, Recall, Scored, Withhel
 from demur.core.statements import Voice
 from demur.core.validity import DAY, TimeLike, Window, optional_time
 from demur.engine.read.claims import vantage_at
-from demur.engine.runtime.presenter import Presenter, question, topic
+from demur.engine.runtime.presenter import Presenter
 from demur.engine.runtime.session import Reader, Session
 from demur.models.embedding import DEFAULT_EMBEDDER, Embedder, embed
 from demur.models.linking.inputs import WIDTH
@@ -29,6 +30,7 @@ from demur.recall.gate import Mode, Vantage
 from demur.recall.passages import Partition, make_probe
 from demur.recall.query import Query, read_query
 from demur.recall.search import Search
+from demur.recall.secrecy import Secrecy
 
 
 def make_filters(
@@ -59,6 +61,15 @@ def recall(
     asked, count = required(text, "The query", MAX_QUERY_CHARS), positive(limit, "limit")
     budget = context.DEFAULT_MAX_TOKENS if max_tokens is None else positive(max_tokens, "max_tokens")
     when, model = optional_time(valid_at, "valid_at"), session.embedder
+    baseline = model.baseline
+
+    def embed_one(words: str, embedder: Embedder = model) -> Vectors:
+        found: Vectors = session.unlocked(("embed", embedder.name, words), partial(embedder, [words]))[0]
+        return found
+
+    def relevance(pairs: Sequence[tuple[str, str]]) -> Sequence[float]:
+        return session.unlocked(("rerank", *pairs), partial(session.settings.models.reranker, pairs))
+
     with session.reading(optional_time(known_at, "known_at")) as reader:
         vantage = vantage_at(choice(Mode, mode, "mode"), when, reader.now)
         query = read_query(
@@ -71,42 +82,40 @@ def recall(
         )
         if when is None:
             vantage = _steered(vantage, query, reader)
-        vector = model([query.spoken])[0]
+        vector = embed_one(query.spoken)
         partitions = _partitions(session, reader)
         # Facts' vectors lie in the default embedder's space, whichever model the store has for its passages.
-        is_foreign = model != Embedder(DEFAULT_EMBEDDER, embed)
+        is_foreign = model != (default := Embedder(DEFAULT_EMBEDDER, embed))
         about = np.zeros(WIDTH, np.float32) if is_foreign else vector
         if is_foreign and any(part.index.facts.records for part in partitions):
-            about = embed(DEFAULT_EMBEDDER, [query.spoken])[0]
-        probe = make_probe(query, vector, about, model.baseline, partitions)
-
-        def embed_one(passage: str) -> Vectors:
-            found: Vectors = model([passage])[0]
-            return found
-
+            about = embed_one(query.spoken, default)
+        probe = make_probe(query, vector, about, baseline, partitions)
         search = Search(query, probe, partitions, vantage, filters, embed_one)
         findings = search.run(max(count, ordering.RERANK_DEPTH if rerank else 0))
         if rerank:
-            ordering.rerank(query, findings.hits, session.settings.models.reranker)
+            ordering.rerank(query, findings.hits, relevance)
         chosen = search.admission.with_sequels(findings, count)
         links = _links([*chosen, *findings.ended], chosen)
-        user = session.principal.user
-        hits = [_hit(found, Presenter(found.outlook, vantage, user), filters.where) for found in chosen]
+        presenters = {outlook: Presenter(outlook, vantage, session.principal.user) for outlook in reader.outlooks}
+        hits = [_hit(f, presenters[f.outlook], search.secrecy[f.outlook], filters.where) for f in chosen]
         withheld = [
             Withheld(
-                conflict_id=d.id,
-                status=d.status,
-                topic=topic(d, session.settings.ontology),
-                question=question(d, user),
+                conflict_id=dispute.id,
+                status=dispute.status,
+                topic=presenter.topic(dispute, session.settings.ontology),
+                question=presenter.question(dispute),
             )
-            for d in findings.disputes.values()
+            for dispute in findings.disputes.values()
+            for presenter in [presenters[reader.home(dispute.sides[0].lead.scope)]]
         ]
     start, end = (datetime.fromtimestamp(bound, UTC) if math.isfinite(bound) else None for bound in vantage.window)
     explanation = Explanation(
         entities=sorted({name or session.principal.name for name in query.entities.values()}),
         valid_from=start,
         valid_until=end,
-        hits=[Scored(text=found.text, score=found.score, arms={"graph": 0.0} | found.arms) for found in chosen],
+        hits=[
+            Scored(text=h.text, score=h.score, arms={"graph": 0.0} | f.arms) for h, f in zip(hits, chosen, strict=True)
+        ],
         refused=findings.refused,
         links=links,
     )
@@ -158,7 +167,7 @@ def _steered(vantage: Vantage, query: Query, reader: Reader) -> Vantage:
     return replace(vantage, window=window)
 
 
-def _hit(found: Found, presenter: Presenter, where: Where) -> Hit:
+def _hit(found: Found, presenter: Presenter, secrecy: Secrecy, where: Where) -> Hit:
     if found.path:
         claim = presenter.claim(found.path[-1], found.verdict)
         turns = sorted(turns_of(found.path[-1], found.outlook), key=lambda turn: where.admits(turn.metadata))[::-1]
@@ -181,9 +190,10 @@ def _hit(found: Found, presenter: Presenter, where: Where) -> Hit:
     labels += ["outdated"] * verdict.outdated
     labels += ["challenged"] * any(dispute.status is ConflictStatus.SUSPECTED for dispute in verdict.disputes)
     labels += ["excerpt"] * (not found.is_whole) + [revision.voice.value] * (revision.voice is not Voice.USER)
+    labels += ["sensitive"] * bool(secrecy.held(found.text, revision))
     return Hit(
         kind="passage",
-        text=found.text,
+        text=secrecy.masked(found.text, revision),
         score=found.score,
         sources=[revision.source],
         at=revision.at,

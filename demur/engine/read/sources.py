@@ -17,6 +17,7 @@ from demur.engine.runtime.session import Session
 from demur.recall.cutting import joined, weigh_passage
 from demur.recall.findings import Filters
 from demur.recall.gate import Mode, Vantage
+from demur.recall.secrecy import Secrecy
 
 
 def source_of(
@@ -63,11 +64,13 @@ def _gated(turn: Revision, outlook: Beliefs, vantage: Vantage) -> Source:
     cut = weigh_passage(turn, (0, len(turn.text)), outlook, vantage)
     kept = [piece for piece in cut.pieces if not vantage.blocking(piece.reasons)]
     text = joined(turn, cut.pieces, kept) if cut.verdict.refusals else turn.text.strip()
+    masked = Secrecy(outlook).masked(text, turn)
     flags = {
+        "sensitive": masked != text,
         "outdated": any(piece.is_outdated for piece in kept),
         "challenged": any(dispute.status is ConflictStatus.SUSPECTED for dispute in cut.verdict.disputes),
         "excerpt": bool(cut.verdict.refusals),
         turn.voice.value: turn.voice not in (Voice.USER, Voice.FACT),
     }
     labels = [*(reason.value for reason in cut.verdict.reasons), *(name for name, holds in flags.items() if holds)]
-    return source_of(turn, outlook.ledger(turn.scope), text, labels=labels)
+    return source_of(turn, outlook.ledger(turn.scope), masked, labels=labels)

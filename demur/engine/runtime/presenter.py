@@ -1,7 +1,9 @@
 """Beliefs and disputes as the public API shows them."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from demur.core.beliefs import Belief, Bond, Dispute, Outlook
 from demur.core.keys.text import normal, stem, terms, words
@@ -11,11 +13,14 @@ from demur.core.remarks import REMARK
 from demur.core.results import Claim, Conflict, Evidence, Link, LinkStatus, Resolution
 from demur.core.scopes import breadth, rung_of
 from demur.core.statements import Aspect, Origin, Voice
-from demur.core.validity import Window
+from demur.core.validity import Window, show_time
 from demur.english import wording
 from demur.english.measures import measure_of
+from demur.english.secrets import HIDDEN, Secret
 from demur.recall import labels
+from demur.recall.findings import turns_of
 from demur.recall.gate import Mode, Vantage, Verdict, weigh
+from demur.recall.secrecy import Secrecy
 
 _BY_STRENGTH = (Origin.SYSTEM, Origin.USER, Origin.AGENT, Origin.UNTRUSTED)
 
@@ -38,9 +43,8 @@ def _is_across_slots(dispute: Dispute) -> bool:
     return len(slots) > 1 or dispute.sides[0].lead.predicate == REMARK
 
 
-def _common_ground(dispute: Dispute) -> str:
+def _common_ground(texts: Sequence[str]) -> str:
     """Return the words that all the sides have, and which therefore give none of them away."""
-    texts = [side.lead.object.name if side.lead.predicate == REMARK else side.lead.text for side in dispute.sides]
     shared = set.intersection(*(set(terms(text)) for text in texts))
     found = (word for word in words(texts[0]) if stem(word) in shared and word.isalpha() and len(word) > 2)
     return ", ".join(dict.fromkeys(found))
@@ -58,13 +62,8 @@ def question(dispute: Dispute, user: str | None) -> str:
     return wording.question(subject, stated[0].wording, values)
 
 
-def topic(dispute: Dispute, ontology: Ontology) -> str:
-    """Say what a conflict is about, without naming any side of it."""
-    lead = dispute.sides[0].lead
+def _slot_topic(lead: Assertion, ontology: Ontology) -> str:
     subject, known = lead.subject_shown, ontology.by_name.get(lead.predicate)
-    if _is_across_slots(dispute):
-        speakers = " and ".join(dict.fromkeys(side.lead.speaker for side in dispute.sides))
-        return f"something that {speakers} said" + (f" ({shared})" if (shared := _common_ground(dispute)) else "")
     if lead.wording in ("is", "are", "tends to") and not known:
         return subject if lead.single else f"something about {subject}"
     if known and known.nouns and known.cardinality == "single":
@@ -74,15 +73,20 @@ def topic(dispute: Dispute, ontology: Ontology) -> str:
     return f"what {subject} {known.wording if known else lead.wording}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Presenter:
     outlook: Outlook
     vantage: Vantage
     user: str | None
 
-    def evidence(self, assertion: Assertion) -> Evidence:
+    @cached_property
+    def secrecy(self) -> Secrecy:
+        return Secrecy(self.outlook)
+
+    def evidence(self, assertion: Assertion, shown: Iterable[Secret] = ()) -> Evidence:
+        """A quote gives no secret but those that its claim has `shown`."""
         revision = self.outlook.ledger(assertion.scope).revision_of(assertion)
-        quote = revision.text[assertion.span[0] : assertion.span[1]]
+        quote = self.secrecy.masked(revision.text[slice(*assertion.span)], revision, but=shown)
         return Evidence(
             source_id=assertion.source,
             revision=assertion.revision,
@@ -99,6 +103,7 @@ class Presenter:
         scope = max({assertion.scope for assertion in belief.assertions}, key=lambda key: (breadth(key), key))
         spans = {(a.scope, a.source, a.revision, a.span): a for a in belief.assertions}
         number, unit = measure_of(lead)
+        secrets = self.secrecy.given_by(belief)
         return Claim(
             id=belief.id,
             subject=subject.name,
@@ -121,12 +126,35 @@ class Presenter:
             scope=rung_of(scope),
             scope_key=scope,
             confidence=max(assertion.confidence for assertion in belief.assertions),
-            labels=labels.labels(belief, verdict, self.vantage.now),
-            evidence=[self.evidence(assertion) for assertion in spans.values()],
+            labels=labels.labels(belief, verdict, self.vantage.now) + ["sensitive"] * bool(secrets),
+            evidence=[self.evidence(assertion, secrets) for assertion in spans.values()],
             details=details_of(belief),
             number=number,
             unit=unit,
         )
+
+    def _masked_sides(self, dispute: Dispute) -> list[str]:
+        sides = [(s.lead.object.name if s.lead.predicate == REMARK else s.lead.text, s) for s in dispute.sides]
+        return [self.secrecy.masked(text, *turns_of(side, self.outlook)).replace(HIDDEN, "") for text, side in sides]
+
+    def topic(self, dispute: Dispute, ontology: Ontology) -> str:
+        """Say what a conflict is about, without naming any side of it."""
+        first = dispute.sides[0]
+        if not _is_across_slots(dispute):
+            return self.secrecy.masked(_slot_topic(first.lead, ontology), *turns_of(first, self.outlook))
+        speakers = " and ".join(dict.fromkeys(side.lead.speaker for side in dispute.sides))
+        shared = _common_ground(self._masked_sides(dispute))
+        return f"something that {speakers} said" + (f" ({shared})" if shared else "")
+
+    def question(self, dispute: Dispute) -> str:
+        """Return what to ask in order to settle a conflict. Secrets are told apart by who gave them, and when."""
+        secrets = [secret for side in dispute.sides for secret in self.secrecy.given_by(side)]
+        if not secrets:
+            return question(dispute, self.user)
+        leads = [side.lead for side in dispute.sides]
+        speakers = ["you" if normal(lead.speaker) == normal(self.user or "") else lead.speaker for lead in leads]
+        sides = [f"the one that {who} gave on {show_time(lead.at)}" for who, lead in zip(speakers, leads, strict=True)]
+        return f"Which {secrets[0].noun} is right: {', or '.join(sides)}?"
 
     def conflict(self, dispute: Dispute) -> Conflict:
         resolution = None
@@ -143,7 +171,7 @@ class Presenter:
             id=dispute.id,
             status=dispute.status,
             claims=[self.claim(side) for side in dispute.sides],
-            question=question(dispute, self.user),
+            question=self.question(dispute),
             reason=dispute.cause,
             resolution=resolution,
         )

@@ -15,6 +15,7 @@ from demur.engine.runtime.transaction import Write, writing
 from demur.engine.write.drafts import Draft
 from demur.engine.write.pipeline import store
 from demur.importers.messages import source_id
+from demur.recall.secrecy import Secrecy
 
 
 def check_may_revise(session: Session, revisions: Sequence[Revision]) -> None:
@@ -82,11 +83,17 @@ def withdraw(write: Write, last: Revision) -> None:
     )
 
 
-def describe(session: Session, name: str, scope: str | None) -> Source:
-    revisions = find_source(session, source_id(name, "source_id"), scope)
-    history = [
-        SourceRevision(revision=r.number, text=r.text, recorded_at=r.recorded_at, removed=r.removed) for r in revisions
-    ]
-    last = revisions[-1]
-    with session.locked():
-        return source_of(last, session.vault.ledger(last.scope), None if last.removed else last.text, revisions=history)
+def describe(session: Session, name: str, scope: str | None, *, masked: bool) -> Source:
+    with session.reading() as reader:
+        revisions = find_source(session, source_id(name, "source_id"), scope)
+        last = revisions[-1]
+        outlook = reader.home(last.scope)
+        safe = [Secrecy(outlook).masked(revision.text, revision) for revision in revisions]
+        history = [
+            SourceRevision(
+                revision=r.number, text=text if masked else r.text, recorded_at=r.recorded_at, removed=r.removed
+            )
+            for r, text in zip(revisions, safe, strict=True)
+        ]
+        text, labels = None if last.removed else history[-1].text, ["sensitive"] * (safe[-1] != last.text)
+        return source_of(last, outlook.ledger(last.scope), text, revisions=history, labels=labels)

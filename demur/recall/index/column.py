@@ -1,4 +1,4 @@
-"""The array that the indexes are made of."""
+"""The arrays that the indexes are made of."""
 
 from typing import Any
 
@@ -27,3 +27,18 @@ class Column:
 
     def __setitem__(self, row: int, value: Any) -> None:
         self._data[row] = value
+
+
+class VectorsBySeq:
+    """Some records' vectors, at the precision at which the store keeps them."""
+
+    def __init__(self, width: int) -> None:
+        self._vectors = Column(np.float16, (width,))
+        self._rows: dict[int, int] = {}
+
+    def add(self, seq: int, vector: NDArray[Any]) -> None:
+        self._rows[seq] = len(self._rows)
+        self._vectors.append(vector)
+
+    def __getitem__(self, seq: int) -> NDArray[np.float16]:
+        return self._vectors[self._rows[seq]]

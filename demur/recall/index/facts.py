@@ -8,7 +8,7 @@ import numpy as np
 from demur.core.change import Vectors
 from demur.core.records import Fact
 from demur.models.linking.inputs import WIDTH
-from demur.recall.column import Column
+from demur.recall.index.column import Column
 
 
 class FactIndex:

@@ -16,9 +16,9 @@ from demur.core.keys.text import Span, chunks, normal, stem, terms
 from demur.core.records import Assertion, Fact, Record, Revision
 from demur.core.statements import Origin, Voice
 from demur.english import signals
-from demur.recall.column import Column
-from demur.recall.facts import FactIndex
-from demur.recall.tags import TagIndex
+from demur.recall.index.column import Column, VectorsBySeq
+from demur.recall.index.facts import FactIndex
+from demur.recall.index.tags import TagIndex
 
 # A longer silence begins a new conversation.
 _CONVERSATION_GAP = 6 * 3600
@@ -43,7 +43,7 @@ class ScopeIndex:
         self.before = Column(np.intp)  # the row of the turn that this one follows, or -1
         self.after = Column(np.intp)  # the first row that follows this one, or -1
         self.speakers: dict[str, int] = {}
-        self.claim_vectors: dict[int, NDArray[np.float16]] = {}
+        self.claim_vectors = VectorsBySeq(width)
         self.facts = FactIndex()
         self.tags = TagIndex(self.rows)
         self._postings: dict[str, tuple[array[int], array[int]]] = {}
@@ -54,7 +54,7 @@ class ScopeIndex:
         for record in records:
             found = vectors.get(record.seq)
             if found is not None and isinstance(record, Assertion):
-                self.claim_vectors[record.seq] = found.reshape(self._width).astype(np.float16)
+                self.claim_vectors.add(record.seq, found.reshape(self._width))
             elif found is not None and isinstance(record, Fact) and (record.source, record.revision) in self.first_row:
                 row = self.row_of(record)
                 self.facts.add(record, found, row, spoken=self.rows[row][0].voice is not Voice.FACT)
