@@ -1,7 +1,8 @@
 """The training data's labels, as the scripts read them. Nothing is trained here."""
 
 from demur.models.linking.inputs import OUTCOMES
-from training import corpus
+from demur.models.linking.tags import PREDICATES
+from training import claims, corpus
 
 
 def test_signs_relate_every_two_facts_of_a_key():
@@ -30,3 +31,15 @@ def test_all_the_data_can_be_read():
     assert sum(1 + len(talk.turns) for talk in talks) > 0.95 * lines
     assert 0.05 < sum(talk.held_out for talk in talks) / len(talks) < 0.12
     assert {label for _, labels in corpus.pairs() for label in labels} == set(OUTCOMES)
+
+
+def test_a_claim_is_read_as_stretches_of_its_turn():
+    text = "bought a Gaggia for 300 quid, Jan hates it"
+    [owned] = claims.parse(text, "I|>owns|a Gaggia/t|price=300 quid", held_out=False).claims
+    assert (owned.subject, owned.sign, owned.predicate, text[slice(*owned.object)]) == ("I", ">", "owns", "Gaggia")
+    assert [(role, text[slice(*span)]) for role, span in owned.details] == [("price", "300 quid")]
+    assert claims.parse(text, "I|owns|a Rancilio", held_out=False) is None
+
+
+def test_the_claims_cover_every_predicate():
+    assert {claim.predicate for turn in claims.labelled() for claim in turn.claims} == set(PREDICATES)

@@ -1,4 +1,4 @@
-"""Rebuild the default linker's weights. Each stage is saved, and a second run takes up from there."""
+"""Rebuild the weights of the tagger and the linker. Each stage is saved, and a second run takes up from there."""
 
 import argparse
 import json
@@ -11,16 +11,21 @@ import torch
 from torch import nn
 
 from demur.engine.link.neighbours import NEAREST
-from demur.models.linking.network import Judge, Reader
+from demur.extraction.learned.statements import SURE
+from demur.extraction.learned.vetting import LIKELY
+from demur.models.linking.network import Judge, Reader, Tagger
 from demur.models.linking.running import ADAPTERS
 from training import corpus
 from training.calibration import calibrate, is_candidate
+from training.claims import labelled
 from training.corpus import Conversation
 from training.judge import chances, train_judge
 from training.loop import load
 from training.mining import Example, examples, mistakes, nearest_misses, reworded, with_any_speaker
 from training.reader import read, train_reader
+from training.tagger import score, train_tagger
 
+TAGGER_EPOCHS = 5
 READER_EPOCHS = 6
 ROUNDS = 2  # of running the judge on whole conversations, and training it on its mistakes
 
@@ -36,15 +41,24 @@ def _mined(reader: Reader, conversations: Sequence[Conversation]) -> list[Exampl
     return [found for each in conversations for found in examples(each, read(reader, each.turns), NEAREST)]
 
 
+def _train_tagger(work: Path, into: Path, limit: int | None) -> None:
+    tagger, turns = Tagger(), labelled()
+    taught, held_out = ([turn for turn in turns if turn.held_out is apart][:limit] for apart in (False, True))
+    last = _stage(tagger, work / "tagger.safetensors", lambda to: train_tagger(tagger, taught, TAGGER_EPOCHS, 2e-3, to))
+    shutil.copyfile(last, into / "tagger.safetensors")
+    score(tagger, held_out, (LIKELY, SURE))
+
+
 def main() -> None:
     options = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     options.add_argument("--work", type=Path, default=Path("build/training"), help="where stages are saved")
     options.add_argument("--into", type=Path, default=ADAPTERS, help="where the finished weights go")
-    options.add_argument("--limit", type=int, help="use only this many conversations and pairs, for a trial")
+    options.add_argument("--limit", type=int, help="use only this many conversations, turns and pairs, for a trial")
     given = options.parse_args()
     for folder in (given.work, given.into):
         folder.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
+    _train_tagger(given.work, given.into, given.limit)
     everything = corpus.conversations()
     taught = [conversation for conversation in everything if not conversation.held_out][: given.limit]
     held_out = [conversation for conversation in everything if conversation.held_out][: given.limit]

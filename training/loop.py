@@ -1,4 +1,4 @@
-"""The loop that both networks are trained by. It saves as it goes, and takes up where it stopped."""
+"""The loop that the networks are trained by. It saves as it goes, and takes up where it stopped."""
 
 import time
 from collections.abc import Callable, Sequence

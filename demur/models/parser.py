@@ -140,3 +140,9 @@ def _run(*command: str) -> None:
     done = subprocess.run(command, capture_output=True, text=True, timeout=_FETCH_SECONDS, check=False)
     if done.returncode:
         raise ModelError((done.stderr.strip() or f"exit status {done.returncode}").splitlines()[-1])
+
+
+def verb_lemma(verb: str, nlp: "Language") -> str:
+    token = nlp.make_doc(verb)[0]
+    token.pos_ = "VERB"
+    return str(nlp.get_pipe("lemmatizer").lemmatize(token)[0])  # type: ignore[attr-defined]

@@ -9,15 +9,15 @@ import torch
 from safetensors.torch import load_file
 
 from demur.models.linking.inputs import MARKS, WIDTH
-from demur.models.linking.network import Entailer, Judge, Reader, merged
+from demur.models.linking.network import Entailer, Judge, Reader, Tagger, merged
 from demur.models.onnx import import_runtime
 
 
-def _export(network: Reader | Judge | Entailer, inputs: dict[str, torch.Tensor], target: Path) -> None:
+def _export(network: Reader | Judge | Entailer | Tagger, inputs: dict[str, torch.Tensor], target: Path) -> None:
     import_runtime()
     from onnxruntime.quantization import quantize_dynamic
 
-    outputs = ["logits", "states"] if isinstance(network, Reader) else ["logits"]
+    outputs = ["logits", "more"] if isinstance(network, Reader | Tagger) else ["logits"]
     exact = target.with_suffix(".exact")
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
@@ -43,6 +43,9 @@ def convert(adapters: Path, folder: Path) -> None:
         np.save(folder / f"{name}.npy", network.words.half().numpy())
         _export(network, inputs | more, folder / f"{name}.onnx")
     _export(Entailer(), inputs, folder / "entailer.onnx")
+    tagger = Tagger()
+    tagger.load_state_dict(load_file(adapters / "tagger.safetensors"))
+    _export(tagger, inputs, folder / "tagger.onnx")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from demur.models.linking.inputs import JUDGE_BASE, MARKS, MAX_PAIR_TOKENS, OUTCOMES, READER_BASE, TAGS, WIDTH, Base
+from demur.models.linking.tags import CLASSES, POINTERS
 
 Weights = Mapping[str, Tensor]
 
@@ -118,6 +119,13 @@ class Reader(nn.Module):
         return self.tags(torch.cat([states[-3], states[-2]], 2)), states[-1]
 
 
+def _deberta(weights: Weights, layers: int, rank: int) -> nn.ModuleList:
+    # Below its first bucket, DeBERTa has an embedding for every distance.
+    table = _norm(weights, "encoder.LayerNorm")(weights["encoder.rel_embeddings.weight"])
+    distances = table[len(table) // 2 - MAX_PAIR_TOKENS : len(table) // 2 + MAX_PAIR_TOKENS]
+    return nn.ModuleList(Layer(weights, number, 6, rank, distances) for number in range(layers))
+
+
 class Entailer(nn.Module):
     """The base NLI model: contradiction, entailment or neither."""
 
@@ -125,11 +133,8 @@ class Entailer(nn.Module):
         super().__init__()
         weights = base_weights(JUDGE_BASE)
         self.words = weights["embeddings.word_embeddings.weight"]
-        # Below its first bucket, DeBERTa has an embedding for every distance.
-        table = _norm(weights, "encoder.LayerNorm")(weights["encoder.rel_embeddings.weight"])
-        distances = table[len(table) // 2 - MAX_PAIR_TOKENS : len(table) // 2 + MAX_PAIR_TOKENS]
         self.norm = _norm(weights, "embeddings.LayerNorm")
-        self.layers = nn.ModuleList(Layer(weights, number, 6, 24, distances) for number in range(12))
+        self.layers = _deberta(weights, 12, 24)
         self.pool = Adapted(weights, "pooler.dense", 24)
         self.head = nn.Linear(WIDTH, 3)
         self.head.load_state_dict({part: weights[f"classifier.{part}"] for part in ("weight", "bias")})
@@ -165,6 +170,42 @@ class Judge(nn.Module):
         for number, layer in enumerate(self.base.layers):
             states = layer(states, _padding(mask) + around * self.heed[number])
         return self.base.conclude(states)
+
+
+class Tagger(nn.Module):
+    """Gives each token its CLASSES and its POINTERS. The NLI model's last layers, which serve NLI, are left off."""
+
+    _POINTER_WIDTH = 32
+    _REACH = 24
+
+    def __init__(self) -> None:
+        super().__init__()
+        weights = base_weights(JUDGE_BASE)
+        self.words = weights["embeddings.word_embeddings.weight"]
+        self.norm = _norm(weights, "embeddings.LayerNorm")
+        self.layers = _deberta(weights, 9, 16)
+        self.hidden = nn.Linear(WIDTH, WIDTH)
+        self.classes = nn.Linear(WIDTH, sum(CLASSES.values()))
+        self.ends = nn.Linear(WIDTH, 2 * len(POINTERS) * self._POINTER_WIDTH)
+        self.nearness = nn.Parameter(torch.zeros(len(POINTERS), 2 * self._REACH + 1))
+
+    def _point(self, states: Tensor) -> Tensor:
+        """Turning both ends by their positions makes a pointer's score depend on how far it reaches."""
+        places, half = torch.arange(states.shape[1]), self._POINTER_WIDTH // 2
+        angles = places[:, None] * 1000 ** (-torch.arange(half) / half)
+        ends = self.ends(states).reshape(states.shape[0], -1, 2 * len(POINTERS), 2 * half).transpose(1, 2)
+        x, y = ends[..., :half], ends[..., half:]
+        turned = torch.cat([x * angles.cos() - y * angles.sin(), x * angles.sin() + y * angles.cos()], 3)
+        scores = turned[:, : len(POINTERS)] @ turned[:, len(POINTERS) :].transpose(2, 3) / math.sqrt(half)
+        apart = (places[None, :] - places[:, None]).clamp(-self._REACH, self._REACH) + self._REACH
+        return scores + 10 * self.nearness[:, apart]
+
+    def forward(self, words: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        states = self.norm(words)
+        for layer in self.layers:
+            states = layer(states, _padding(mask))
+        states = states + functional.gelu(self.hidden(states))
+        return self.classes(states), self._point(states) + _padding(mask)
 
 
 def merged(network: nn.Module) -> nn.Module:

@@ -39,7 +39,7 @@ def _convert(folder: Path) -> None:
     for base in (READER_BASE, JUDGE_BASE):
         for name in ("tokenizer.json", "model.safetensors"):
             base.file(name)
-    logging.getLogger("demur").info("Preparing the linker in %s. This is done once.", folder)
+    logging.getLogger("demur").info("Preparing the tagger and the linker in %s. This is done once.", folder)
     with tempfile.TemporaryDirectory(dir=folder.parent) as place:
         (draft := Path(place) / "linker").mkdir()
         search_path = os.pathsep.join([str(Path(__file__).parents[3]), *filter(None, sys.path)])
@@ -47,14 +47,14 @@ def _convert(folder: Path) -> None:
         done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PYTHONPATH": search_path})
         if done.returncode:
             cause = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
-            raise ModelError(f"The linker could not be converted to ONNX: {cause}")
+            raise ModelError(f"The tagger and the linker could not be converted to ONNX: {cause}")
         draft.rename(folder)
 
 
 @once
 def _folder() -> Path:
     """A failure is remembered for a while, or every write would wait for the network again."""
-    folder = cache_folder() / f"{edition('reader')}+{edition('judge')}"
+    folder = cache_folder() / "+".join(map(edition, ("reader", "judge", "tagger")))
     if _failures and time.monotonic() < _failures[-1][0] + _RETRY_SECONDS:
         raise _failures[-1][1]
     try:
