@@ -3,13 +3,17 @@
 import csv
 import json
 import random
+from collections import Counter
 from datetime import UTC, datetime
 
-from common import load_conversation, locomo, run, share
+import yaml
+from common import run, share
+from links import tell
 
 from demur import Memory
 from demur.english.dates import find_dates
 
+SAMPLE = 100
 SAMPLE_SEED = 84
 
 
@@ -38,21 +42,44 @@ def triples(options):
     print(f"Gold tails found: {share(hits, len(found))}; {per_sentence:.2f} claims per row")
 
 
-def samples(options):
-    """Print 100 random claims from each set, for labelling."""
-    with Memory(user="reader") as memory:
-        talk = [
-            claim
-            for sample in locomo(options.data)[: options.limit]
-            for claim in load_conversation(memory, sample).claims(mode="historical")
-        ]
-    for name, claims in (
-        ("triples", [c for _, found in _triple_claims(options) for c in found]),
-        ("LoCoMo", talk),
-    ):
-        print(f"{name}: 100 of {len(claims):,} claims")
-        for number, claim in enumerate(random.Random(SAMPLE_SEED).sample(claims, 100), 1):
-            print(f"{number}. {claim.text} <= {claim.evidence[0].quote}")
+def _print_sample(name, lines):
+    print(f"{name}: {min(SAMPLE, len(lines))} of {len(lines):,}")
+    for number, line in enumerate(random.Random(SAMPLE_SEED).sample(lines, min(SAMPLE, len(lines))), 1):
+        print(f"{number}. {line}")
+
+
+def _quoted(claims):
+    return [f"{claim.text} <= {claim.evidence[0].quote}" for claim in claims]
+
+
+def stories(options):
+    """Print 100 random claims, for labelling."""
+    claims = []
+    for file in sorted((options.data / "stories").glob("*.yaml"))[: options.limit]:
+        with Memory(user="host", linker=False) as store:
+            claims += tell(store, yaml.safe_load(file.read_bytes())).claims(mode="historical")
+    _print_sample("Claims in the stories", _quoted(claims))
+
+
+def beam(options):
+    """The shape of each conversation's graph. With --show, random claims and types, for labelling."""
+    quoted, types = [], []
+    for file in sorted((options.data / "beam").glob("*.json"))[: options.limit]:
+        with Memory(user="ada", linker=False) as memory:
+            memory.add([turn for turn in json.loads(file.read_bytes())["messages"] if turn["role"] == "user"])
+            claims = memory.claims(mode="historical")
+            entities = list(memory.cypher("MATCH (e:Entity) RETURN e.name AS name, e.type AS type"))
+        typed = [f"{file.stem}: {entity['name']} is of type {entity['type']}" for entity in entities if entity["type"]]
+        once = sum(count == 1 for count in Counter(claim.predicate for claim in claims).values())
+        print(
+            f"{file.stem}: entities with a type {share(len(typed), len(entities))}; "
+            f"claims whose predicate is used once {share(once, len(claims))}; "
+            f"claims about the user {share(sum(claim.subject == 'ada' for claim in claims), len(claims))}"
+        )
+        quoted, types = quoted + _quoted(claims), types + typed
+    if options.show:
+        _print_sample("Claims in BEAM", quoted)
+        _print_sample("Types in BEAM", types)
 
 
 def dates(options):
@@ -80,4 +107,4 @@ def dates(options):
 
 
 if __name__ == "__main__":
-    run(__doc__, {"triples": triples, "dates": dates, "samples": samples})
+    run(__doc__, {part.__name__: part for part in (triples, stories, beam, dates)})

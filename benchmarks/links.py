@@ -65,7 +65,7 @@ class Tally:
                 print(f"  {line}")
 
 
-def _tell(store, story):
+def tell(store, story):
     """Play a story turn by turn, each under its time as its id. Return the view of whoever spoke first."""
     views = {}
     for turn in story["turns"]:
@@ -82,7 +82,15 @@ def _is_between(conflict, sides):
     return all(any(_says(said.quote, [side]) for said in _evidence(conflict)) for side in sides)
 
 
+def _is_structured(memory, values):
+    parts = (part for c in memory.claims(mode="associative") for part in (c.subject, c.object, *c.details.values()))
+    return any(_says(part, values) and len(part.split()) <= 6 for part in parts)
+
+
 def _outcomes(memory, ask):
+    if ask["kind"] == "instruction":
+        profile = str(memory.profile())
+        return {"instructions": _says(profile, ask["shows"]) and not _says(profile, ask.get("old", []))}
     result = memory.recall(ask["ask"])
     if ask["kind"] == "change":
         old = [hit for hit in result.hits if _says(hit.text, ask["old"]) and max(hit.sources) < ask["since"]]
@@ -103,10 +111,11 @@ def stories(options):
     for file in sorted((options.data / "stories").glob("*.yaml"))[: options.limit]:
         story = yaml.safe_load(file.read_bytes())
         with Memory(user="host") as store:
-            memory = _tell(store, story)
+            memory = tell(store, story)
             for ask in story["asks"]:
-                if ask["kind"] != "instruction":
-                    tally.note(file.stem, **_outcomes(memory, ask))
+                tally.note(file.stem, **_outcomes(memory, ask))
+                if ask["kind"] != "instruction" and (values := ask.get("new") or ask.get("shows")):
+                    tally.note(file.stem, structured=_is_structured(memory, values))
             planted = [ask["sides"] for ask in story["asks"] if ask["kind"] == "dispute"]
             stray = [c for c in memory.conflicts() if not any(_is_between(c, sides) for sides in planted)]
             tally.note(file.stem, stray=len(stray), turns=len(story["turns"]))
@@ -136,6 +145,10 @@ def _play_beam(name, talk, tally):
         for ask in talk["evidence"]:
             found = {source for hit in _current(memory.recall(ask["question"]).hits) for source in hit.sources}
             tally.note(name, evidence=mean(source in found for source in ask["ids"]))
+        always = {s.source_id for claims in memory.profile().facts.values() for c in claims for s in c.evidence}
+        for ask in talk["instructions"]:
+            found = {source for hit in _current(memory.recall(ask["question"]).hits) for source in hit.sources}
+            tally.note(name, instructions=not (always | found).isdisjoint(ask["ids"]))
         planted = {
             *talk["planted_denials"],
             *(source for ask in talk["contradictions"] for source in ask["denial_ids"]),
@@ -154,7 +167,7 @@ def beam(options):
 
 def _resident(file):
     with Memory(user="host") as store:
-        _tell(store, yaml.safe_load(file.read_bytes())).recall("Where do I live?")
+        tell(store, yaml.safe_load(file.read_bytes())).recall("Where do I live?")
         store.add(["I live in Munich.", "I live in Germany."])  # this clash loads the entailment model too
         return psutil.Process().memory_info().rss
 

@@ -1,6 +1,7 @@
 """When two claims show that a link between them is wrong."""
 
 from demur.core.beliefs import Belief, Bond
+from demur.core.keys.values import analyse
 from demur.core.records import Assertion, Bearing
 from demur.core.remarks import REMARK
 from demur.core.statements import Aspect, TermKind
@@ -18,8 +19,7 @@ def are_apart(bond: Bond, old: Belief, new: Belief) -> bool:
     if a.subject.qualifier and b.subject.qualifier and old.subject != new.subject and a.subject.name == b.subject.name:
         return True  # two services' ports
     if old.subject == new.subject and not bond.announced and bond.link.bearing is Bearing.REPLACES:
-        is_one_more = not b.single and (a.predicate, a.negated) == (b.predicate, b.negated)
-        return is_one_more or _are_two_of_a_kind(a, b)
+        return _is_one_more(old, new) or _are_two_of_a_kind(a, b)
     kinds = {a.subject.kind, b.subject.kind}
     if old.subject == new.subject or not kinds <= {TermKind.NAME, TermKind.SPEAKER}:
         return False
@@ -28,8 +28,15 @@ def are_apart(bond: Bond, old: Belief, new: Belief) -> bool:
     return kinds == {TermKind.SPEAKER} and not bond.announced
 
 
+def _is_one_more(old: Belief, new: Belief) -> bool:
+    """A second hobby is no news about the first. A second figure for one thing is, and so is a second dose."""
+    a, b = old.lead, new.lead
+    are_figures = all(said.object.kind is TermKind.LITERAL and analyse(said.object.name).numbers for said in (a, b))
+    is_like = not b.single and (a.predicate, a.negated) == (b.predicate, b.negated)
+    return is_like and old.object != new.object and not (are_figures and b.aspect is Aspect.STATE)
+
+
 def _are_two_of_a_kind(a: Assertion, b: Assertion) -> bool:
     """ "My home address" and "my work address" are, where a bare "my address" might be either."""
-    first, second = a.predicate.split("_"), b.predicate.split("_")
-    are_attributes = a.wording.startswith("'s ") and b.wording.startswith("'s ")
-    return are_attributes and first[-1] == second[-1] and first[0] not in second and second[0] not in first
+    first, second = (said.wording.lower().split()[1:-1] if said.wording.startswith("'s ") else [] for said in (a, b))
+    return bool(first and second) and first[-1] == second[-1] and first[0] not in second and second[0] not in first

@@ -4,14 +4,19 @@ from collections.abc import Callable
 from enum import Enum, auto
 
 from demur.core.beliefs import Belief
-from demur.core.keys.text import normal
+from demur.core.keys.text import normal, terms
 from demur.core.keys.values import Value, abbreviates, analyse
 from demur.core.records import Assertion, Entailment
-from demur.core.statements import KEY_SEPARATOR, Aspect, Cue, Term, TermKind
+from demur.core.statements import INSTRUCTS, KEY_SEPARATOR, Aspect, Cue, Term, TermKind
 from demur.english.blood import blood_group
 from demur.english.quantities import same_quantity
 
 Judge = Callable[[Assertion, Assertion], Entailment]
+
+_MEASURES = frozenset("dose price amount frequency duration".split())
+_OF_ANY_INSTRUCTION = frozenset(
+    terms("always never rule thing stuff business instruction answer reply respond use give write include add ask put")
+)
 
 
 class Relation(Enum):
@@ -59,10 +64,29 @@ def denies(negative: Term, positive: Term) -> bool:
     return denied.family == held.family and set(denied.stems) < set(held.stems)
 
 
+def differing_details(old: Belief, said: Assertion) -> set[str]:
+    """Return the roles that an assertion fills otherwise than a belief does: another dose, another place."""
+    held = {role: words for assertion in old.assertions for role, words in assertion.details} if said.details else {}
+    return {role for role, words in said.details if role in held and not _agree(held[role], words)}
+
+
+def _agree(a: str, b: str) -> bool:
+    if (equal := same_quantity(a, b)) is not None:
+        return equal
+    first, second = (set(terms(" ".join(analyse(words).stems))) for words in (a, b))
+    return first <= second or second <= first
+
+
+def _withdraws(withdrawal: Term, instruction: Term) -> bool:
+    """ "The French thing" takes back "always answer in French": most of what it names is in the instruction."""
+    named = set(terms(withdrawal.name)) - _OF_ANY_INSTRUCTION
+    return 2 * len(named & set(terms(instruction.name))) > len(named)
+
+
 def is_repeat(old: Belief, new: Belief) -> bool:
     """Tell, without a model, whether `new` says what `old` says."""
     a, b = old.lead, new.lead
-    if old.slot != new.slot or a.negated != b.negated or a.is_claim != b.is_claim:
+    if old.slot != new.slot or a.negated != b.negated or a.is_claim != b.is_claim or differing_details(old, b):
         return False
     if old.object == new.object:
         return True
@@ -79,10 +103,14 @@ def relate(old: Belief, new: Belief, said: Assertion, judge: Judge) -> Relation:
         negative, positive = (a, said) if a.negated else (said, a)
         if negative is a and not a.is_claim:
             return Relation.COEXIST
-        opposed = old.object == new.object or denies(negative.object, positive.object)
+        opposes = _withdraws if said.predicate == INSTRUCTS else denies
+        opposed = old.object == new.object or opposes(negative.object, positive.object)
         return Relation.OPPOSITE if opposed else Relation.COEXIST
     if a.negated:
         return Relation.COEXIST
+    if old.object == new.object or same_value(a.object, said.object):
+        is_revised = a.aspect is said.aspect is Aspect.STATE and not _MEASURES.isdisjoint(differing_details(old, said))
+        return Relation.RIVAL if is_revised and said.cue is not Cue.NONE else Relation.COEXIST
     first, second = analyse(a.object.name), analyse(said.object.name)
     if first.side is not None and second.side is not None and first.family == second.family:
         return Relation.COEXIST if first.side == second.side else Relation.OPPOSITE

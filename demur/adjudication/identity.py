@@ -3,19 +3,24 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import cached_property
+from math import inf
 
 import networkx as nx
 
 from demur.core.keys.values import analyse
-from demur.core.ledger import Ledger, short_forms
+from demur.core.ledger import Ledger, given_name, short_forms
 from demur.core.records import Assertion, Merge
 from demur.core.statements import KEY_SEPARATOR, Origin, Term, TermKind
+
+
+def _given_name(key: str) -> str:
+    return given_name(key.partition(KEY_SEPARATOR)[0])
 
 
 class Identity:
     """Joins entities by name and qualifier, by stated aliases and by people's merges.
 
-    A bare mention ("Sam") takes the fuller name ("sister Sam") only while there is one to take. That is
+    A bare mention ("Sam") takes the fuller name ("sister Sam", "Sam Reyes") only while there is one to take. That is
     judged as of when it was said, so a second Sam does not pull apart what was known about the first.
     """
 
@@ -48,6 +53,8 @@ class Identity:
             for ledger in self._ledgers:
                 for assertion in ledger.mentions.get(member, ())[:1]:
                     keys += short_forms(assertion.subject if assertion.subject.key == member else assertion.object)
+                if member in ledger.long_forms.get(given := _given_name(member), ()):
+                    keys.append(given)
         return list(dict.fromkeys(keys))
 
     @cached_property
@@ -68,7 +75,9 @@ class Identity:
             for ledger in self._ledgers:
                 for key, assertions in ledger.long_forms.get(short, {}).items():
                     for assertion in assertions:
-                        if self._counts(assertion, ledger):
+                        # Someone who speaks here under a first name is not a stranger who shares it.
+                        is_taken = _given_name(key) == short and ledger.speakers.get(short, inf) <= assertion.seq
+                        if self._counts(assertion, ledger) and not is_taken:
                             first[key] = min(first.get(key, assertion.at), assertion.at)
             self._introductions[short] = sorted((at, key) for key, at in first.items())
         # Only capitals make an acronym: "ADA" may be an association, and "Ada" is not.
@@ -76,6 +85,9 @@ class Identity:
         for at, key in self._introductions[short]:
             if KEY_SEPARATOR in key or term.name.isupper():
                 distinct.setdefault(self.root(key), (at, key))
+            elif _given_name(key) == short:
+                whole = self.resolve(Term(key), at)  # "Sam Reyes" may in turn be "sister Sam Reyes"
+                distinct.setdefault(whole, (at, whole))
         return list(distinct.values())
 
     @cached_property

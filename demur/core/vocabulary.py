@@ -113,8 +113,25 @@ DEFAULT_PREDICATES = [
     _spec("due_on", "single", phrasings="is due on, is due, is due by, is due in", nouns="deadline, due date"),
     _spec("scheduled_for", "single", phrasings="is scheduled for, is booked for, is set for, is planned for"),
     _spec("costs", "single", phrasings="costs, is priced at", nouns="price, cost"),
-    _spec("earns", "single", phrasings="earns, is paid", nouns="salary, income, pay, wage"),
-    _spec("spent", phrasings="spent, paid"),
-    _spec("takes", phrasings="takes, is prescribed, was prescribed", nouns="medication, prescription"),
+    _spec("earns", "single", phrasings="earns", nouns="salary, income, pay, wage"),
+    _spec("took_place_on", "fixed", phrasings="took place on"),
+    _spec("lasts", "single", phrasings="lasts", nouns="duration"),
+    _spec("takes_medication", phrasings="takes the medicine, is prescribed", nouns="medication, prescription"),
     _spec("has_condition", phrasings="has the condition, suffers from, was diagnosed with", nouns="diagnosis"),
 ]
+
+# The type of a predicate's object, where nothing else tells it.
+OBJECT_TYPES = {
+    predicate: kind
+    for kind, predicates in {
+        "place": "lives_in born_in comes_from grew_up_in died_in citizen_of located_in runs_in",
+        "organisation": "works_at studies_at member_of",
+        "person": "married_to reports_to",
+        "product": "written_in runs_on takes_medication",
+        "project": "works_on",
+        "role": "has_role",
+        "language": "speaks",
+        "condition": "has_condition",
+    }.items()
+    for predicate in predicates.split()
+}

@@ -8,7 +8,7 @@ from typing import Literal
 
 from dateutil.relativedelta import relativedelta
 
-from demur.core.validity import Precision
+from demur.core.validity import Precision, show_time
 from demur.english.date_rules import COUNT, MONTH, SEASONS, SHIFT, UNIT, WEEKDAY, YEAR, Period, count_of, moved, rules
 
 Role = Literal["on", "since", "until", "before", "after", "between", "for"]
@@ -24,6 +24,7 @@ class DateMention:
     role: Role
     past: Period
     future: Period
+    is_aimed_at: bool = False  # "a table for Friday": what something is for, and not when it was done
 
 
 _LEAD = re.compile(
@@ -83,8 +84,17 @@ def find_dates(text: str, said: datetime) -> list[DateMention]:
             count = count_of(offset["count"] or "1") * (-1 if offset["side"] == "before" else 1)
             past, future = (moved(period.start, count, offset["unit"]) for period in (past, future))
             role, start = "on", offset.start()
-        found.append(DateMention(start, match.end(), text[match.start() : match.end()], role, past, future))
+        said_as, aimed = text[match.start() : match.end()], word == "for" and role == "on"
+        found.append(DateMention(start, match.end(), said_as, role, past, future, aimed))
     return found
+
+
+def lasting_form(date: DateMention, *, past: bool) -> str:
+    """Word a date as a value. "Tomorrow" would not stay true, so it becomes a calendar date."""
+    if re.search(r"\b(?:to(?:day|morrow|night)|yesterday|next|last|this|ago|in)\b", date.text, re.IGNORECASE):
+        period = date.past if past else date.future
+        return show_time(period.start, period.precision)
+    return date.text
 
 
 def _overlapping(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:

@@ -3,6 +3,7 @@
 A wording is a predicate as it follows its subject in the third person: "lives in", "'s locker is".
 """
 
+import re
 from collections.abc import Sequence
 
 from demur.core.keys.lexicon import IRREGULAR
@@ -53,6 +54,16 @@ def sentence(subject: str, wording: str, value: str, *, negated: bool = False, e
         else:
             wording = _join(split[0], "no longer" if ended else "not", split[1]).replace("can not", "cannot", 1)
     return _join(subject, wording, value)
+
+
+def formerly(wording: str) -> str:
+    """Word a state that is over: "used to live in", "'s rent was"."""
+    if wording.startswith("'s ") or wording.partition(" ")[0] in ("is", "are"):
+        return re.sub(
+            r"\b(?:(is)|are)\b(?!.* (?:is|are)$)", lambda verb: "was" if verb[1] else "were", wording, count=1
+        )
+    split = _with_auxiliary(wording)
+    return f"used to {split[1]}" if split and split[0] == "does" else wording
 
 
 def question(subject: str | None, wording: str, values: Sequence[str]) -> str:

@@ -55,8 +55,8 @@ def test_what_a_role_reads(owner, role):
         owner.remember("Mei", "likes", name, scope=scope)
     reader = as_role(owner, role)
     assert set(values(reader, "likes")) == TABLE[role][0]
-    passages = [hit for hit in reader.recall("painted lighthouse", limit=50).hits if hit.kind == "passage"]
-    assert {hit.sources[0] for hit in passages} == TABLE[role][0]
+    told = [hit for hit in reader.recall("painted lighthouse", limit=50).hits if "lighthouse" in hit.text]
+    assert {hit.sources[0] for hit in told} == TABLE[role][0]
     assert allowed(lambda name, _: reader.source(name)) == TABLE[role][0]
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from demur import EntityType, InvalidInputError, Memory, NotFoundError, Ontology, Predicate
 from demur.extraction.base import Turn
-from demur.extraction.local.extractor import LocalExtractor
+from demur.extraction.keyless import LocalExtractor
 
 SAID = datetime(2024, 6, 12, 12, tzinfo=UTC)
 ONTOLOGY = Ontology()
@@ -38,7 +38,7 @@ FOUND = {
         "Omar lives_in Hull",
         "Omar plays chess",
     },
-    "I had lunch with my brother Ivo.": {"ada had lunch", "ada had_with Ivo", "ada has_brother Ivo"},
+    "I had lunch with my brother Ivo.": {"ada has_brother Ivo"},
     "The wiki is maintained by Ines.": {"Ines maintains wiki"},
     "Zephyr was written by Kai Lund.": {"Zephyr written_by Kai Lund"},
     "The capital of Peru is Lima.": {"Peru capital Lima"},
@@ -74,10 +74,10 @@ FOUND = {
     "The trouble is I live in Hull.": {"ada lives_in Hull"},
     "I am listening to jazz and playing chess.": {"ada listens_to jazz", "ada plays chess"},
     "we like bird watching": {"ada likes bird watching"},
-    "I take care of my bees.": {"ada takes_care_of ada's bees"},
+    "I take care of my bees.": {"ada owns bees"},
     "Olives are the worst.": {"ada !likes Olives"},
     "Spiders terrify me.": {"Spiders terrifies ada"},
-    "That helps with my peanut allergy.": {"ada has peanut allergy"},
+    "That helps with my peanut allergy.": {"ada allergic_to peanut"},
     "I'm getting ready to go rock climbing.": {"ada plans_to go rock climbing"},
     "My parents are old. They live in Hull.": {"ada's parents has_state old", "ada's parents lives_in Hull"},
     "My sister who is a pilot likes jazz.": {

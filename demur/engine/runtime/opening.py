@@ -15,8 +15,8 @@ from demur.engine.runtime.judge import by_entailment
 from demur.engine.runtime.session import Handle, Policy, Settings
 from demur.engine.runtime.vault import Vault
 from demur.extraction.base import Extractor
+from demur.extraction.keyless import LocalExtractor
 from demur.extraction.llm import LLMExtractor
-from demur.extraction.local.extractor import LocalExtractor
 from demur.extraction.scripted import ScriptedExtractor
 from demur.graph.location import Location
 from demur.models.bundle import Models

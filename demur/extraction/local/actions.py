@@ -15,6 +15,9 @@ from demur.extraction.local.phrases import Complement, Tail, is_vague
 from demur.extraction.local.verbs import is_nowhere, known_relations, objects, open_relation
 
 _CIRCUMSTANCES = ("at", "in", "to", "from", "with", "for", "on", "as", "about", "near", "of", "by", "into")
+_ROLES = {"at": "place", "in": "place", "near": "place", "with": "with", "for": "purpose"} | {
+    preposition: preposition for preposition in ("to", "from", "as", "about", "by")
+}
 _HABITUAL = frozenset("every daily weekly often regularly usually".split())
 
 
@@ -234,13 +237,20 @@ def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
     suffix = suffix or _how_often(drafts, subject, tail)
     if extra and not circumstances and verb.lemma in english.LIGHT_VERBS | {"spend", "share", "use"}:
         return  # without its second half, "put effort into it" says nothing
+    before = len(drafts.statements)
     open_relation(drafts, read, subject, name + link, said + link, values, aspect=aspect, suffix=suffix)
-    if extra and not read.negated and not extra.activity:
-        places = extra.preposition in ("at", "in", "for") and not extra.activity
-        named = [v for v in circumstances if v.is_named or (places and not v.quality and not is_nowhere(v))]
-        shown = values[-1].shown.replace(f"{subject.shown}'s ", "their ")
-        wording = f"{said}{link} {shown} {extra.preposition}"
-        open_relation(drafts, read, subject, f"{name} {extra.preposition}", wording, named, aspect=aspect)
+    if extra and not read.negated and not extra.activity and (detail := _detail(extra.preposition, circumstances)):
+        drafts.statements[before:] = [replace(made, details=(detail,)) for made in drafts.statements[before:]]
+
+
+def _detail(preposition: str, values: list[Mention]) -> tuple[str, str] | None:
+    kept = [value for value in values if value.is_named or not (value.quality or is_nowhere(value))]
+    if not kept or preposition not in _ROLES:
+        return None
+    is_price = preposition in ("for", "at") and kept[0].bare.startswith(tuple("$€£¥"))
+    is_time = preposition in ("at", "in") and kept[0].term.kind is TermKind.LITERAL
+    role = "price" if is_price else "when" if is_time else _ROLES[preposition]
+    return role, " and ".join(value.term.name for value in kept)
 
 
 def _how_often(drafts: Drafts, subject: Mention, tail: Tail) -> str:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from demur.core.keys.values import analyse
 from demur.core.ontology import Predicate, predicate_name
 from demur.core.statements import PARTY, Aspect, Cue, Term, TermKind
-from demur.core.validity import show_time
 from demur.english.blood import blood_group
+from demur.english.dates import lasting_form
 from demur.extraction.local import english
 from demur.extraction.local.clauses import Clause, Tense
 from demur.extraction.local.drafting import Drafts
@@ -30,7 +30,7 @@ _AGED = re.compile(r"(\d{1,3})[ -](?:years?|yrs?)[ -]old(?= \w)")
 _TAKES_ADJECTIVE = re.compile(
     r"colou?r|status|priority|size|theme|fav|sign|name|language|\b(?:type|kind|genre|style)\b"
 )
-_CLOCK = re.compile(r"\d\d?(?::\d\d)? ?[ap]\.?m\.?.*|\d\d?:\d\d.*|noon|midnight", re.IGNORECASE)
+CLOCK = re.compile(r"\d\d?(?::\d\d)? ?[ap]\.?m\.?.*|\d\d?:\d\d.*|noon|midnight", re.IGNORECASE)
 _TELLING_PHRASES = (
     "good at, good with, bad at, bad with, due on, due in, due at, due for, new to, new in, close to, busy with,"
     " open on, open to, open from, open until, full of"
@@ -115,17 +115,12 @@ def _further_described(drafts: Drafts, clause: Clause, subject: Mention, link: C
 
 
 def dated_value(drafts: Drafts, clause: Clause) -> Mention | None:
-    """Return the clause's date as a value. "Tomorrow" would not stay true, so it becomes a calendar date."""
+    """Return the clause's date as a value."""
     if not clause.dates:
         year = [word.text for word in clause.tail if re.fullmatch(r"\d{4}", word.text)]
         return literal(year[0]) if year else None
     date = clause.dates[0]
-    if date.role in ("for", "since"):
-        return None
-    if re.search(r"\b(?:to(?:day|morrow|night)|yesterday|next|last|this|ago|in)\b", date.text, re.IGNORECASE):
-        period = date.past if clause.tense is Tense.PAST else date.future
-        return literal(show_time(period.start, period.precision))
-    return literal(date.text)
+    return None if date.role in ("for", "since") else literal(lasting_form(date, past=clause.tense is Tense.PAST))
 
 
 def _singled_out(subject: Mention) -> bool:
@@ -147,7 +142,7 @@ def assign(drafts: Drafts, clause: Clause, subject: Mention, value: Mention, *, 
     if subject.owner is None:
         if not worthy or (not value.value and (subject.plural or " " not in subject.bare)):
             return False
-        name = "is_at" if _CLOCK.fullmatch(value.bare) else "is"
+        name = "is_at" if CLOCK.fullmatch(value.bare) else "is"
         loose = topic is None and is_episode(subject)
         predicate = Predicate(name=name, cardinality="many" if loose else "single")
         subject = _of_topic(subject, topic) if topic else subject
@@ -177,8 +172,7 @@ def assign(drafts: Drafts, clause: Clause, subject: Mention, value: Mention, *, 
         return True
     if not worthy or (value.quality and not _TAKES_ADJECTIVE.search(attribute)):
         return False
-    name = predicate_name(attribute.lower().replace("favourite", "favorite").replace("colour", "color"))
-    name = re.sub("^fave?_", "favorite_", name) + ("_time" if _CLOCK.fullmatch(value.bare) else "")
+    name = attribute_name(attribute) + ("_time" if CLOCK.fullmatch(value.bare) else "")
     episode = subject.head in english.EPISODES and attribute.lower() == subject.head
     several = subject.plural or episode or subject.head in ("goal", "dream", "plan", "problem")
     inborn = name.replace("_", " ") in english.INBORN
@@ -196,6 +190,10 @@ def assign(drafts: Drafts, clause: Clause, subject: Mention, value: Mention, *, 
 
 
 _NEED_NAMES = ("lives_in", "works_at", "has_role", "located_in", "has_age", "born_on")
+
+
+def attribute_name(noun: str) -> str:
+    return predicate_name(re.sub(r"^fave?\b|favourite", "favorite", noun.lower()).replace("colour", "color"))
 
 
 def _of_topic(noun: Mention, topic: Mention) -> Mention:
@@ -373,7 +371,7 @@ def _place(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None
         return
     if link.preposition in ("in", "at", "on"):
         known = drafts.ontology.for_noun(subject.attribute) if subject.owner else None
-        timed = [value for value in values if _CLOCK.fullmatch(value.bare)]
+        timed = [value for value in values if CLOCK.fullmatch(value.bare)]
         if timed or (
             known and known.name in ("lives_in", "born_in", "works_at", "located_in") and not subject.term.qualifier
         ):

@@ -1,5 +1,6 @@
 """Turning a subject, a predicate and an object into a Statement, with the clause's tense and dates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -30,6 +31,7 @@ class Drafts:
     said: datetime
     span: Span
     cue: Cue
+    type_of: Callable[[str], str]  # the type of what some of its words name, as the tagger sees it
     statements: list[Statement] = field(default_factory=list)
 
     def add(
@@ -109,7 +111,7 @@ class Drafts:
         self, clause: Clause, predicate: Predicate, aspect: Aspect | None, cue: Cue
     ) -> tuple[Aspect, Bound | None, Bound | None] | None:
         """Return the aspect and the bounds, or None for what has yet to happen."""
-        dates = {date.role: date for date in reversed(clause.dates)}
+        dates = {date.role: date for date in reversed(clause.dates) if not date.is_aimed_at}
         on, between, duration = dates.get("on"), dates.get("between"), dates.get("for")
         since, until = dates.get("since") or dates.get("after"), dates.get("until")
         present = clause.tense is Tense.PRESENT

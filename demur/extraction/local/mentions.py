@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from demur.core.keys.lexicon import NUMBER_WORDS
 from demur.core.keys.text import normal, words
-from demur.core.statements import PARTY, Statement, Term, TermKind
+from demur.core.statements import ENTITY_TYPES, PARTY, Statement, Term, TermKind
+from demur.core.vocabulary import OBJECT_TYPES
 from demur.extraction.local import english
 from demur.extraction.local.parse import Word, spell
 from demur.extraction.local.phrases import MAX_PHRASE_WORDS, Phrase, describe, without_emphasis
@@ -19,6 +20,8 @@ _POINTERS = frozenset("this that these those such your another other what whatev
 _PORTIONS = frozenset("lot lots ton tons bunch couple plenty bit kind kinds sort type types all some".split())
 _INCIDENTAL = frozenset("new own current dear lovely beautiful good best close".split())
 _SENTENCES_REMEMBERED = 5
+# As objects, these are seldom what a later "it" means.
+_SCENERY = frozenset((*ENTITY_TYPES, "event", *OBJECT_TYPES.values())) - {PERSON}
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +80,15 @@ class Discourse:
 
     def note_statements(self, statements: Sequence[Statement]) -> None:
         terms = [statement.subject for statement in statements]
-        self.note(terms + [s.object for s in statements if s.object.type or s.predicate == "owns"], statements)
+        named = (s.object for s in statements if s.object.type not in ("", *_SCENERY) or s.predicate == "owns")
+        self.note([*terms, *named], statements)
+
+    def revise(self, statements: Sequence[Statement], *, replacing: bool) -> None:
+        """Take in more that was found in the last sentence. Unless `replacing`, nothing of it had been noted."""
+        noted = self.topics[-1] if replacing and self.topics else []
+        self.topics = self.topics[: -1 if noted else None]
+        self.note_statements(statements)
+        self.topics[-1] = list({term.key: term for term in (*noted, *self.topics[-1])}.values())
 
     def person(self, pronoun: str) -> Term | None:
         """Return whom "he" or "she" means, unless the last sentence to name someone named two."""
@@ -137,7 +148,7 @@ class Mentions:
         if not phrase or len(phrase) > MAX_PHRASE_WORDS:
             return None
         if len(phrase) == 1 and phrase[0].lower in english.PRONOUNS and not phrase[0].named:
-            return self._pronoun(phrase[0].lower)
+            return self.pronoun(phrase[0].lower)
         if phrase[0].pos == "PROPN" and len(phrase) > 2 and phrase[1].tag == "PRP$":
             phrase = [*phrase[1:], phrase[0]]  # "Nadia, my wife"
         if naming is not None:
@@ -147,7 +158,7 @@ class Mentions:
             self.introduced.append(mention)
         return mention
 
-    def _pronoun(self, pronoun: str) -> Mention | None:
+    def pronoun(self, pronoun: str) -> Mention | None:
         if pronoun in ("i", "my"):
             return self.speaker
         if pronoun in ("we", "our"):
@@ -211,7 +222,7 @@ class Mentions:
             owner = self.read([phrase[0], phrase[1] if phrase[1].lemma in ("parent", "kid") else singular])
         elif phrase[0].tag == "PRP$" and phrase[0].lower != "your":
             domestic = phrase[0].lower == "our" and _is_domestic(phrase[1:])
-            owner = self.speaker if domestic else self._pronoun(phrase[0].lower)
+            owner = self.speaker if domestic else self.pronoun(phrase[0].lower)
         else:
             return None
         rest = phrase[mark + 1 :]

@@ -53,6 +53,11 @@ _HANDED_TEXT = _any(
     r"example|sample|sentence|template|quote|said|says|wrote|writes|reads|asked|told \w+|email|message|text)"
     r"\b[^:.!?\n]{0,60}:(?=\s)"
 )
+# After "write the README:" or "for the email:" come the speaker's own facts, which the tagger can tell from a draft.
+_OTHERS_TEXT = _any(
+    rf"{signals.TEXT_TO_WORK_ON.pattern}|\b(?:(?:summari[sz]e|correct|fix|check) this|example|sample|sentence|template|"
+    r"quote|said|says|wrote|writes|reads|asked|told \w+)\b[^:.!?\n]{0,30}:(?=\s)"
+)
 _JOKE = _any(
     r"^\W*(?:(?:i'?m |i was )?(?:just |only )?(?:kidding|joking)|jk|not really)\b|\b(?:jk|just kidding)\W*$|\s/s$"
 )
@@ -87,6 +92,7 @@ _TAIL = _any(
 _EMOJI = re.compile("[\U0001f000-\U0001faff\u2600-\u27bf\ufe0f]|\\*\\*|__")
 _SPLIT_CONTRACTION = _any(r"\b(?:(\w+n) (t)|(i|you|we|they|he|she|it|that) (m|ve|ll|d|re|s))\b(?!['.-])")
 _ASIDE = re.compile(r" ?\((?!\+?\d{1,5}\)[ -]?\d)[^()]*\)")  # but not a phone number's area code
+_APPOSITION = re.compile(r"\b((?:[Mm]y|[Oo]ur)(?: \w+){1,2}), ((?:[A-Z]\w+, )*[A-Z]\w+,? and [A-Z]\w+), ")
 _MINUS = _any(r"(?:\b(?:(?<=is )|(?<=was )|(?<=to )|(?<=at ))(?:minus|negative) |−)(?=[$€£¥]?\d)")
 _BELOW_ZERO = _any(r"(?<![\w.-])(\d[\d.]*(?: degrees?)?) below zero\b")
 _SUBJECT = r"(?:i|we|he|she|they|it|my|our|his|her)\b"
@@ -140,9 +146,7 @@ def is_english(text: str) -> bool:
         word in FOREIGN_WORDS for word in re.findall(r"^\w+|\b[a-zà-ÿ]+\b", text.lower()[:1] + text[1:])
     )
     latin = sum(c < "\u0250" for c in text) * 2 >= len(text)
-    return latin and (
-        foreign <= native or (lower_case_foreign < 2 and (native > 0 or " is " in text or not lower_case_foreign))
-    )
+    return latin and (foreign <= native or lower_case_foreign < 2)  # one alone may be a name, such as Dan or Ben
 
 
 def is_role_play(text: str, *, already: bool) -> bool:
@@ -163,24 +167,40 @@ def _mask_quote(match: re.Match[str]) -> str:
     return "that".ljust(len(match[0]) - 1)[: len(match[0]) - 1] + ("." if match[0][-2] in ".!?" else " ")
 
 
-def segments(text: str) -> list[Segment]:
-    """Leave out code, quotations, questions, conditions and make-believe; split the rest into clauses."""
+def _unquoted(text: str, handing: re.Pattern[str]) -> str:
     spoken = _QUOTED.sub(_mask_quote, _NOT_SPEECH.sub(_blank, text))
-    if handed := _HANDED_TEXT.search(spoken):
-        spoken = spoken[: handed.end()]
-    found: list[Segment] = []
-    carried = Cue.NONE
+    return spoken[: handed.end()] if (handed := handing.search(spoken)) else spoken
+
+
+def _in_earnest(spoken: str) -> list[tuple[Span, str]]:
+    """Return the English sentences that are no joke and no make-believe, each tidied."""
+    found: list[tuple[Span, str]] = []
     sentence = ""
     for span in sentences(spoken):
         sentence = with_mine_named(_tidy(spoken[span[0] : span[1]]), before=sentence)
         if signals.FICTION.search(sentence) or is_role_play(sentence, already=False):
             break
         if joke := _JOKE.search(sentence):
-            if not joke.start() and found:
-                found = [segment for segment in found if segment.span != found[-1].span]
+            del found[len(found) - (not joke.start()) :]
             sentence = "" if joke.start() else sentence[joke.end() :]
-        if not sentence or not is_english(sentence):
-            continue
+        if sentence and is_english(sentence):
+            found.append((span, sentence))
+    return found
+
+
+def own_words(text: str) -> str:
+    """Blank out all that the speaker does not say in earnest and in their own name."""
+    spoken, kept = _unquoted(text, _OTHERS_TEXT), ""
+    for (start, end), _ in _in_earnest(spoken):
+        kept += re.sub(r"[^\n]", " ", spoken[len(kept) : start]) + spoken[start:end]
+    return kept
+
+
+def segments(text: str) -> list[Segment]:
+    """Leave out code, quotations, questions, conditions and make-believe; split the rest into clauses."""
+    found: list[Segment] = []
+    carried = Cue.NONE
+    for span, sentence in _in_earnest(_unquoted(text, _HANDED_TEXT)):
         before = len(found)
         for clause, cue in _clauses(sentence):
             carried = cue if cue is not Cue.NONE else carried
@@ -192,6 +212,7 @@ def segments(text: str) -> list[Segment]:
 
 
 def _tidy(sentence: str) -> str:
+    sentence = re.sub(r"([^\w\s])\1{3,}", r"\1\1\1", sentence)  # a long run of one mark costs the patterns its square
     sentence = re.sub(r"(?<=\w)[`´](?=(?:s|t|m|d|ve|re|ll)\b)", "'", sentence)
     sentence = " ".join(_EMOJI.sub(" ", sentence.replace("’", "'")).split())
     sentence = _BELOW_ZERO.sub(r"-\1", _MINUS.sub("-", sentence))
@@ -239,7 +260,7 @@ def _split_run_on(piece: str) -> list[str]:
 def _clauses(sentence: str) -> Iterator[tuple[str, Cue]]:
     asks = sentence.rstrip("!\"') ").endswith("?")
     sentence = re.sub(r"(?<![A-Z]\.[A-Z])[.!?… ]+$|(?<=\.)\.$|[!?]+$", "", sentence)
-    parts = _HARD_BREAK.split(_ASIDE.sub("", sentence))
+    parts = _HARD_BREAK.split(_APPOSITION.sub(r"\1 \2 ", _ASIDE.sub("", sentence)))
     for index, part in enumerate(parts):
         part, cue = strip_lead(part)
         yield "", cue

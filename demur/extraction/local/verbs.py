@@ -174,15 +174,12 @@ def _moved_to(drafts: Drafts, predicate: Predicate, phrase: str, value: Mention)
     if predicate.name != "lives_in" or not phrase.startswith("move"):
         return None
     said = value.bare.lower().split()
-    kinds = {value.term.type, *said[-1:], *said[: value.is_named]}
+    kinds = {value.term.type or drafts.type_of(value.bare), *said[-1:], *said[: value.is_named]}
     if "project" in kinds:
         return drafts.ontology.lookup("works_on")
     if kinds & english.UNITS:
         return drafts.ontology.lookup("member_of")
-    product = [word for word in said if not word[0].isdigit() and word not in ("actions", "cloud", "ci", "enterprise")]
-    if kinds & english.TOOLING or (product and english.SOFTWARE.issuperset(product)):
-        return drafts.ontology.lookup("uses")
-    return None
+    return drafts.ontology.lookup("uses") if kinds & (english.TOOLING | {"product", "organisation"}) else None
 
 
 def _for_subject(drafts: Drafts, predicate: Predicate, subject: Mention, value: Mention) -> Predicate:

@@ -1,0 +1,1 @@
+"""Statements from what the tagger marks in a turn."""

@@ -1,0 +1,113 @@
+"""One set of statements for a sentence, from the rules' and the tagger's.
+
+The rules are exact about time and about the ontology's predicates, and the tagger reads more and knows what is junk.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from demur.core.keys.text import Span, mentions, normal, overlap
+from demur.core.keys.values import analyse
+from demur.core.ontology import Ontology
+from demur.core.statements import INSTRUCTS, Aspect, Statement, TermKind
+from demur.extraction.learned.finishing import finished, place
+from demur.extraction.learned.statements import Learned
+from demur.extraction.learned.terms import singular
+from demur.extraction.local import english
+from demur.extraction.local.copula import CLOCK
+from demur.extraction.local.drafting import HEDGED_CONFIDENCE
+from demur.models.linking.tagger import Marks
+
+# A rule's claim goes if the tagger gives its object less than this chance of being any claim's.
+_CREDIBLE = 0.3
+_CONCEIVABLE = 0.02  # the same, for one of the ontology's many-valued predicates
+
+
+def merged(
+    ruled: Sequence[Statement], learned: Sequence[Learned], text: str, marks: Marks, ontology: Ontology
+) -> list[Statement]:
+    kept: list[Statement] = []
+    left = list(learned)
+    for said in ruled:
+        at = place(said.object, text, said.span)
+        same = [found for found in learned if at and overlap(found.tagged.object, at)]
+        own = [found for found in same if found.statement.predicate != INSTRUCTS]
+        if not _is_firm(said, ontology) and (same or _is_junk(said, at, learned, marks)):
+            left = [_with_details(found, said, learned) if found in own else found for found in left]
+            continue
+        if not own and _may_be_junk(said, ontology) and _is_junk(said, at, learned, marks, _CONCEIVABLE):
+            continue
+        kept.append(_joined(said, own[0].statement, ontology) if own else said)
+        left = [
+            found
+            for found in left
+            if all(found.tagged != one.tagged for one in own) and not _is_covered(found, said, at)
+        ]
+    kept += (found.statement for found in left)
+    return [finished(said, text, marks, ontology) for said in kept if not _is_only_a_time(said)]
+
+
+def _is_only_a_time(said: Statement) -> bool:
+    """The hour of a deed is not its object."""
+    return said.aspect is Aspect.EVENT and said.subject.type == "person" and bool(CLOCK.fullmatch(said.object.name))
+
+
+def _is_firm(said: Statement, ontology: Ontology) -> bool:
+    """Tell whether the rules know more of a statement than its verb."""
+    known = said.predicate in ontology.by_name or bool(said.object.qualifier) or not said.is_claim or _is_verb(said)
+    return known or said.single or said.confidence == HEDGED_CONFIDENCE or ontology.cardinality == "single"
+
+
+def _is_verb(said: Statement) -> bool:
+    """ "I smoke" and "we got married" have no object for the tagger to find."""
+    return said.predicate in ("tends_to", "did") or analyse(said.object.name).side is not None
+
+
+def _with_details(found: Learned, said: Statement, learned: Sequence[Learned]) -> Learned:
+    told = " ".join(f"{other.statement.text} {other.statement.details}" for other in learned)
+    more = {role: words for role, words in said.details if not mentions(told, words)}
+    details = tuple((more | dict(found.statement.details)).items())
+    return found._replace(statement=replace(found.statement, details=details))
+
+
+def _may_be_junk(said: Statement, ontology: Ontology) -> bool:
+    is_declared = any(predicate.name == said.predicate for predicate in ontology.predicates)
+    is_loose = not (said.single or said.object.qualifier or said.negated) and said.object.kind is not TermKind.NAME
+    return is_loose and said.is_claim and not (is_declared or _is_verb(said)) and ontology.cardinality is None
+
+
+def _is_junk(
+    said: Statement, at: Span | None, learned: Sequence[Learned], marks: Marks, least: float = _CREDIBLE
+) -> bool:
+    if at is None:  # the rules have put its object together
+        return any(mentions(said.object.name, found.statement.object.name) for found in learned)
+    if any(overlap(span, at) for found in learned for _, span in found.tagged.details):
+        return True
+    # The tagger has learnt to pass over general knowledge, and "my dog" in "my dog Rex".
+    is_general = said.subject.kind is said.object.kind is TermKind.NAME
+    is_role = any(found.tagged.relation and overlap(found.tagged.relation, at) for found in learned)
+    is_kin = said.predicate == "has" and singular(said.object.name) in english.KIN
+    if is_general or is_kin or (is_role and said.predicate == "owns") or (chance := marks.stated(at)) is None:
+        return False
+    return chance < (_CONCEIVABLE if said.predicate == "is_a" else least)
+
+
+def _joined(said: Statement, learned: Statement, ontology: Ontology) -> Statement:
+    """Add the tagger's details, and its predicate where that says what kind of date or sum the rules found."""
+    details = tuple((dict(said.details) | dict(learned.details)).items())
+    is_plain = said.predicate not in ontology.by_name and said.is_claim and said.negated == learned.negated
+    is_price = learned.predicate == "costs" and learned.subject.key == said.subject.key
+    if is_plain and (is_price or learned.predicate in ("due_on", "scheduled_for")) and ontology.cardinality is None:
+        return replace(learned, single=said.single, additive=said.additive, cue=said.cue, details=details)
+    return replace(said, details=details)
+
+
+def _is_covered(found: Learned, said: Statement, at: Span | None) -> bool:
+    """Tell whether a rule's statement leaves no room for the tagger's: its mirror, its rival, or more of its verb."""
+    other, verb = found.statement, found.tagged.relation
+    if normal(other.object.name) == normal(said.subject.name) and normal(other.subject.name) == normal(
+        said.object.name
+    ):
+        return True
+    is_alike = (other.subject.key, other.predicate, other.aspect) == (said.subject.key, said.predicate, said.aspect)
+    return (is_alike and said.single) or bool(_is_verb(said) and at and verb and overlap(verb, at))

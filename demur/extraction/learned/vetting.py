@@ -1,0 +1,107 @@
+"""Checks on the tagger's claims, for the mistakes that would do most harm: a lost "not", and half an instruction."""
+
+import re
+from dataclasses import replace
+
+from demur.core.keys.lexicon import PREPOSITIONS
+from demur.core.keys.text import Span, overlap
+from demur.core.statements import INSTRUCTS
+from demur.english import signals
+from demur.models.linking import tags
+from demur.models.linking.tags import Tagged
+
+LIKELY = 0.55
+
+_CLAUSE_BREAK = re.compile(r"[,;:(—]| - |\b(?:and|but|so|because|since|though|which|who|as)\b", re.IGNORECASE)
+_UNREAL = re.compile(
+    r"\b(?:if|unless|whether|wish|hop(?:e|ing)|might|maybe|would|almost|considering(?= \w+ing)"
+    r"|thinking (?:of|about))\b",
+    re.IGNORECASE,
+)
+# These reach past an "and". What is embedded so is left to the rules, which know the verbs that vouch for it.
+_EMBEDDING = re.compile(
+    r"(?:\b(?:pretend\w*|think|thinks|claims?|said|says|heard)|(?:\bis|['’]s)(?: \w+){0,2} that)\b"
+    r"(?:(?!\bbut\b)[^,;:])*$",
+    re.IGNORECASE,
+)
+_AHEAD = re.compile(r"\b(?:will|going to|gonna|moving|about to|plan\w* (?:to|on)|can|could)\b|['’]ll\b", re.IGNORECASE)
+_CONDITIONAL = re.compile(r" (?:if|unless)\b(?! (?:that|it|this)(?: (?:matters|helps)|'s| is)| (?:you|u)\b)", re.I)
+_ECHO = re.compile(r"(?:I|We|My|Our)\b(?:(?!\b(?:wh\w+|how|any|can|should|is|do)\b)[^,;:])*\?", re.IGNORECASE)
+_TAKEN_FOR_GRANTED = re.compile(r"\b(?:my|our)\b", re.IGNORECASE)
+_OPENING = re.compile(r"\b(?:always|never|no|only|avoid|do not|don['’]?t)(?: ever)? (?:\S+ ){0,2}$", re.IGNORECASE)
+_CONDITION = re.compile(r",? (?:when(?:ever)?|if|unless|until|before|except)\b[^,;.!?]*", re.IGNORECASE)
+_PREPOSITION = re.compile(rf" ({'|'.join(PREPOSITIONS)}) (?:(?:an?|the|my|our) )?")
+_QUOTED = re.compile(r'["“]([^"“”]{1,80})["”]')
+_NEEDS = {
+    predicate: pattern
+    for predicates, pattern in (
+        ("costs earns spent has_age", signals.NUMBER),
+        ("due_on scheduled_for took_place_on born_on", re.compile(rf"(?i)\d|day|\bmay\b|{signals.TIME_WORDS.pattern}")),
+    )
+    for predicate in predicates.split()
+}
+_MAY_LIE_AHEAD = frozenset("due_on scheduled_for plans_to costs lasts speaks".split())
+_MAY_BE_GRANTED = (tags.NOUN, "owns", "has", "has_condition", "allergic_to", "uses", "takes", "works_on")
+_OF_THINGS = frozenset("due_on scheduled_for took_place_on lasts costs written_in".split())
+
+
+def vetted(claim: Tagged, text: str, sentence: Span) -> Tagged | None:
+    """Return a claim with whole titles and instructions, or None if it is doubtful or does not fit its words."""
+    if claim.chance < LIKELY:
+        return None
+    if claim.predicate == INSTRUCTS:
+        return _whole_instruction(claim, text, sentence)
+    if claim.predicate == tags.NOUN and claim.relation and text[slice(*claim.relation)].split()[-1] in PREPOSITIONS:
+        claim = replace(claim, predicate=tags.VERB)  # "served on"
+    if claim.predicate == tags.VERB and claim.relation:
+        link = _PREPOSITION.fullmatch(text, claim.relation[1], max(claim.relation[1], claim.object[0]))
+        claim = replace(claim, relation=(claim.relation[0], link.end(1))) if link else claim
+    subject = claim.subject if isinstance(claim.subject, str) else _whole_title(claim.subject, text, sentence)
+    claim = replace(claim, subject=subject, object=_whole_title(claim.object, text, sentence))
+    return claim if _fits(claim, text) and _is_asserted(claim, text, sentence) else None
+
+
+def _whole_title(span: Span, text: str, sentence: Span) -> Span:
+    return next((quoted.span(1) for quoted in _QUOTED.finditer(text, *sentence) if overlap(quoted.span(1), span)), span)
+
+
+def _whole_instruction(claim: Tagged, text: str, sentence: Span) -> Tagged:
+    start, end = claim.object
+    if claim.sign in (tags.HOLDS, tags.BEGAN):
+        opening = _OPENING.search(text, _clause_start(text, sentence[0], start), start)
+        condition = _CONDITION.match(text, end, sentence[1])
+        start, end = opening.start() if opening else start, condition.end() if condition else end
+    return replace(claim, object=(start, end))
+
+
+def _clause_start(text: str, first: int, place: int) -> int:
+    return max((found.end() for found in _CLAUSE_BREAK.finditer(text, first, place)), default=first)
+
+
+def _fits(claim: Tagged, text: str) -> bool:
+    named = (span for span in (claim.subject, claim.object) if not isinstance(span, str))
+    if claim.relation and any(overlap(claim.relation, span) for span in named):
+        return False
+    if isinstance(claim.subject, str) and claim.predicate in _OF_THINGS:
+        return False
+    if claim.predicate == "likes" and text.startswith(" that ", claim.object[1]):
+        return False  # only some of them are liked
+    return claim.predicate not in _NEEDS or bool(_NEEDS[claim.predicate].search(text[slice(*claim.object)]))
+
+
+def _is_asserted(claim: Tagged, text: str, sentence: Span) -> bool:
+    """Look at its clause as far as the object. What "my" brings in holds whatever the clause does with it."""
+    start = _clause_start(text, sentence[0], claim.object[0])
+    lead = text[start : claim.object[0]]
+    is_present = claim.predicate not in _MAY_LIE_AHEAD and claim.sign != tags.DENIED
+    doubt = (
+        _UNREAL.search(lead)
+        or (claim.sign not in (tags.DENIED, tags.ENDED) and signals.DENIAL.search(lead))
+        or (is_present and claim.predicate != tags.NOUN and _AHEAD.search(lead))
+    )
+    if claim.predicate in _MAY_BE_GRANTED and claim.sign != tags.DENIED:
+        mine = [*_TAKEN_FOR_GRANTED.finditer(text, start, claim.object[0] + len("our "))]
+        if mine and not re.search(r"\b(?:is|are|was|were)\b", text[mine[-1].end() : claim.object[0]]):
+            return True
+    embedded = _EMBEDDING.search(text, sentence[0], (claim.relation or claim.object)[0])
+    return not (doubt or embedded or _CONDITIONAL.match(text, claim.object[1]) or _ECHO.fullmatch(text, *sentence))
