@@ -1,5 +1,6 @@
 """The calls by which a person decides what is true."""
 
+from collections.abc import Collection
 from types import EllipsisType
 
 from demur.core.beliefs import ConflictStatus
@@ -15,7 +16,13 @@ from demur.memory.base import Calls, writes
 class Deciding(Calls):
     @writes
     def resolve(
-        self, conflict_id: str, *, keep: str, reason: str | None = None, changed_at: TimeLike | None = None
+        self,
+        conflict_id: str,
+        *,
+        keep: str,
+        reason: str | None = None,
+        changed_at: TimeLike | None = None,
+        seen: Collection[str] | None = None,
     ) -> Conflict:
         """Settle a conflict.
 
@@ -24,8 +31,10 @@ class Deciding(Calls):
             keep: The id of the claim to keep, "both" or "neither".
             reason: Why, to be recorded with the decision.
             changed_at: When the kept claim took over. The other side was true until then.
+            seen: The ids of the claims that the person was shown. If the conflict has other sides by now, nothing is
+                decided, and InvalidInputError is raised.
         """
-        return resolve.resolve(self._session, conflict_id, keep, reason, changed_at)
+        return resolve.resolve(self._session, conflict_id, keep, reason, changed_at, seen)
 
     @writes
     def resolve_all(
@@ -42,14 +51,17 @@ class Deciding(Calls):
         return Listing(("conflict", "keep"), resolve.resolve_all(self._session, keep, reason, dry_run=dry_run))
 
     @writes
-    def reopen(self, conflict_id: str, *, reason: str | None = None) -> Conflict:
-        """Undo a person's or a policy's resolution.
+    def reopen(self, conflict_id: str, *, reason: str | None = None, confirm: bool = True) -> Conflict | Link:
+        """Undo a person's or a policy's resolution, or a person's `confirm` or `dismiss` of a link.
 
         Args:
-            conflict_id: The id of a resolved conflict.
+            conflict_id: The id of a resolved conflict or of a link.
             reason: Why, to be recorded with the decision.
+            confirm: With False, a conflict that was only suspected before a person settled it is so again, not open.
         """
-        return resolve.reopen(self._session, conflict_id, reason, expected=ConflictStatus.RESOLVED)
+        if review.is_link(conflict_id):
+            return review.undo(self._session, conflict_id, reason)
+        return resolve.reopen(self._session, conflict_id, reason, expected=ConflictStatus.RESOLVED, confirm=confirm)
 
     @writes
     def confirm(self, conflict_id: str, *, reason: str | None = None) -> Conflict | Link:

@@ -1,6 +1,6 @@
 """A person's decisions on conflicts and claims."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 
@@ -50,10 +50,21 @@ def _as_it_stands(write: Write, dispute: Dispute) -> Conflict:
     return write.presenter().conflict(next((current for current in found if current.id == dispute.id), unsettled))
 
 
-def resolve(session: Session, conflict_id: str, keep: str, reason: str | None, changed_at: TimeLike | None) -> Conflict:
+def resolve(
+    session: Session,
+    conflict_id: str,
+    keep: str,
+    reason: str | None,
+    changed_at: TimeLike | None,
+    seen: Collection[str] | None = None,
+) -> Conflict:
     why, when = reason_text(reason), optional_time(changed_at, "changed_at")
+    if seen is not None and (isinstance(seen, str) or not all(isinstance(name, str) for name in seen)):
+        raise InvalidInputError("seen must be a list of claims' ids.")
     with session.reading() as reader:
         _, dispute = reader.conflict(conflict_id)
+        if seen is not None and set(seen) != {side.id for side in dispute.sides}:
+            raise InvalidInputError("The conflict changed after it was shown, so nothing was decided.")
         with _deciding(session, dispute.sides, "resolve", dispute.id) as write:
             record_resolution(write, dispute, keep, why, when)
         return _as_it_stands(write, dispute)
@@ -94,21 +105,26 @@ def resolve_all(
         return decisions
 
 
-def reopen(session: Session, conflict_id: str, reason: str | None, *, expected: ConflictStatus) -> Conflict:
+def reopen(
+    session: Session, conflict_id: str, reason: str | None, *, expected: ConflictStatus, confirm: bool = True
+) -> Conflict:
     """Open a resolved conflict again, or confirm a suspected one."""
     action, why = "reopen" if expected is ConflictStatus.RESOLVED else "confirm", reason_text(reason)
     with session.reading() as reader:
         _, dispute = reader.conflict(conflict_id)
         scope = deciding_scope(dispute.sides)
         session.principal.check_decide(scope, action)
-        if dispute.status not in (expected, ConflictStatus.OPEN):
+        if confirm and dispute.status not in (expected, ConflictStatus.OPEN):
             raise InvalidInputError(
                 f"Only a {expected.value} conflict can be {action}ed, and this one is {dispute.status.value}."
             )
         with _deciding(session, dispute.sides, action, dispute.id) as write:
             if dispute.status is expected:
                 sides = tuple(side.side for side in dispute.sides)
-                write.add(Reopening, conflict=dispute.id, sides=sides, by=session.principal.name, reason=why)
+                # A policy would only settle it again.
+                confirms = bool(confirm or (dispute.settlement and dispute.settlement.policy))
+                by = session.principal.name
+                write.add(Reopening, conflict=dispute.id, sides=sides, by=by, reason=why, confirms=confirms)
         return _as_it_stands(write, dispute)
 
 

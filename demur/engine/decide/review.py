@@ -1,8 +1,10 @@
-"""confirm() and dismiss() on a link."""
+"""confirm(), dismiss() and reopen() on a link."""
+
+from typing import Any
 
 from demur.core.beliefs import Bond
 from demur.core.errors import NotFoundError
-from demur.core.records import Certainty, Review
+from demur.core.records import Certainty, Reopening, Review
 from demur.core.results import Link
 from demur.engine.decide.resolve import reason_text
 from demur.engine.runtime.session import Reader, Session
@@ -25,14 +27,24 @@ def _find(reader: Reader, link_id: str) -> Bond:
 
 
 def review(session: Session, link_id: str, reason: str | None, *, confirmed: bool) -> Link:
-    """Either undoes the other."""
-    action, why = "confirm" if confirmed else "dismiss", reason_text(reason)
+    """Either takes the other's place."""
+    action = "confirm" if confirmed else "dismiss"
+    return _decide(session, link_id, reason, action, Review, link=link_id, confirmed=confirmed)
+
+
+def undo(session: Session, link_id: str, reason: str | None) -> Link:
+    """Leave a link as the linker made it."""
+    return _decide(session, link_id, reason, "reopen", Reopening, conflict=link_id, confirms=False)
+
+
+def _decide(
+    session: Session, link_id: str, reason: str | None, action: str, kind: type[Review | Reopening], **fields: Any
+) -> Link:
+    why = reason_text(reason)
     with session.reading() as reader:
         link = _find(reader, link_id).link
         session.principal.check_decide(link.scope, f"{action} a link")
         with writing(session, link.scope, action) as write:
-            write.add(
-                Review, link=link.id, sides=link.sides, confirmed=confirmed, by=session.principal.name, reason=why
-            )
+            write.add(kind, sides=link.sides, by=session.principal.name, reason=why, **fields)
             write.targets.append(link.id)
         return write.presenter().link(_find(session.reader(), link_id))
