@@ -6,7 +6,7 @@ from typing import Any
 
 from demur.core.listing import ROWS_SHOWN
 from demur.core.results import Claim, Conflict, Evidence, Hit, Link, Recall, Receipt, Result, Usage, Withheld
-from demur.views.display import counted, interval, moment, remarks, settlement
+from demur.views.display import counted, interval, moment, remarks, settlement, shown_status
 from demur.views.markup import Html, badge, card, element, faint, joined, line, strong, table, unbroken
 from demur.views.reprs import results_in
 
@@ -55,8 +55,8 @@ def listing(items: Sequence[Any], columns: Sequence[str] = ()) -> Html:
 
 def claim_card(claim: Claim) -> Html:
     details = " · ".join(filter(None, [interval(claim), claim.scope_key, claim.id]))
-    title = line(strong(claim.text), badge(claim.status.value), *map(badge, remarks(claim)))
-    return card(claim.status, title, _quotes(claim), line(faint(details)))
+    title = line(strong(claim.text), badge(shown_status(claim)), *map(badge, remarks(claim)))
+    return card(shown_status(claim), title, _quotes(claim), line(faint(details)))
 
 
 def _values(item: Any, names: Sequence[str]) -> Iterable[object]:
@@ -109,7 +109,7 @@ def _quotes(claim: Claim) -> Html:
 
 
 def _claim_row(claim: Claim) -> list[str]:
-    status = joined(map(badge, [claim.status.value, *remarks(claim)]))
+    status = joined(map(badge, [shown_status(claim), *remarks(claim)]))
     return [claim.text, status, unbroken(interval(claim)), _quotes(claim)]
 
 

@@ -4,18 +4,26 @@ The gate is asked here, and the page only looks its answers up.
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from demur.core.beliefs import Belief, Dispute, Outlook, Status
+from demur.core.statements import Origin, Voice
 from demur.core.validity import Window
-from demur.engine.runtime.presenter import Presenter, at_present, question
+from demur.engine.runtime.presenter import Presenter, at_present
 from demur.engine.runtime.session import Reader
 from demur.recall.gate import Mode, Vantage, weigh
+from demur.recall.secrecy import Secrecy
 from demur.views.display import interval, moment, settlement
+from demur.views.moments import valid_stops, written
 from demur.views.nodes import Node, edge_label, ends
 from demur.views.replay import replay, stops
+
+MAX_PASSAGE_CHARS = 2_000_000
 
 
 class Version(NamedTuple):
@@ -28,7 +36,8 @@ class Version(NamedTuple):
     text: str
     when: str
     start: float | None
-    end: float | None
+    end: float | None  # for an event, that of its day, month or year
+    is_event: bool
     phases: list[tuple[float | None, str]]  # from each valid time on, the state that it is in
     about: str
     quotes: list[int]
@@ -44,20 +53,32 @@ class Table(dict[Hashable, int]):
         return self.setdefault(row, len(self))
 
 
+@dataclass(frozen=True)
+class _Hindsight(Presenter):
+    """Presents the past, and hides all that is known to be a secret by now."""
+
+    latest: Secrecy
+
+    @cached_property
+    def secrecy(self) -> Secrecy:
+        return self.latest
+
+
 class Chronicle:
     def __init__(self, reader: Reader, user: str | None) -> None:
-        self._user = user
         self._stops = stops(reader.outlooks, reader.now)
-        self._now = reader.now
+        self._reader = reader
         self._keys, self._quotes, self._conflicts = Table(), Table(), Table()
         self._nodes: dict[int, Node] = {}
         self._claims: list[tuple[int, int, Version]] = []  # each from its first stop up to, not including, another
         for outlook in reader.outlooks:
             current: dict[str, tuple[int, Version]] = {}
+            secrecy = Secrecy(outlook)
             for stop, step in enumerate(replay(outlook, self._stops)):
-                presenter = Presenter(step.outlook, at_present(self._stops[stop]), user)
+                presenter = _Hindsight(step.outlook, at_present(self._stops[stop]), user, secrecy)
                 placed: dict[str, int] = {}
-                versions = {belief.id: self._version(belief, presenter, placed) for belief in step.beliefs}
+                shown = (belief for belief in step.beliefs if not secrecy.is_sensitive(belief))
+                versions = {belief.id: self._version(belief, presenter, placed) for belief in shown}
                 for claim_id in sorted(step.replaced & current.keys()):
                     first, version = current[claim_id]
                     if versions.get(claim_id) != version:
@@ -71,15 +92,34 @@ class Chronicle:
         return self._keys.get(entity)
 
     def as_json(self) -> dict[str, Any]:
+        cuts = (cut for *_, version in self._claims for cut, _ in version.phases if cut is not None)
+        valid, present = valid_stops(cuts, self._reader.now)
         return {
-            "now": self._now.timestamp(),
-            "stops": [at.isoformat() for at in self._stops],
+            "moments": [(at.timestamp(), written(at)) for at in valid],
+            "present": valid.index(present),
+            "stops": list(map(written, self._stops)),
             "nodes": [(node.name, node.type, node.is_value) for node in self._nodes.values()],
             "quotes": list(self._quotes),
             "conflicts": list(self._conflicts),
             "fields": ("first", "past", *Version._fields),
             "claims": [(first, past, *version) for first, past, version in self._claims],
+            **self._passages(),
         }
+
+    def _passages(self) -> dict[str, Any]:
+        """Return the turns as they stand, for search: the newest that fit, and how many do not."""
+        ledgers = {ledger: outlook for outlook in self._reader.outlooks for ledger in outlook.ledgers}
+        secrecies = {ledger.scope: Secrecy(outlook) for ledger, outlook in ledgers.items()}
+        latest = (revisions[-1] for ledger in ledgers for revisions in ledger.sources.values())
+        turns = [turn for turn in latest if not (turn.removed or turn.forgotten or turn.voice is Voice.FACT)]
+        rows, room = [], MAX_PASSAGE_CHARS
+        for turn in sorted(turns, key=lambda turn: (turn.at, turn.seq), reverse=True):
+            if len(turn.text) <= room:
+                room -= len(turn.text)
+                first = bisect_left(self._stops, turn.recorded_at)
+                text, trusted = secrecies[turn.scope].masked(turn.text, turn), turn.origin is not Origin.UNTRUSTED
+                rows.append((text, turn.speaker, moment(turn.at), turn.source, first, trusted))
+        return {"passages": rows, "unsearched": len(turns) - len(rows)}
 
     def _place(self, key: Hashable, node: Node) -> int:
         position = self._keys.place(key)
@@ -101,6 +141,7 @@ class Chronicle:
             self._quotes.place((said.quote, said.speaker, moment(said.at), said.source_id))
             for said in (*claim.evidence, *map(presenter.evidence, filter(None, (*closing, *updates))))
         ]
+        end = claim.valid_until or (belief.start.shifted(1) if claim.is_event and belief.start else None)
         return Version(
             id=claim.id,
             subject=self._place(subject.key, subject),
@@ -110,7 +151,8 @@ class Chronicle:
             text=claim.text,
             when=interval(claim),
             start=claim.valid_from.timestamp() if claim.valid_from else None,
-            end=claim.valid_until.timestamp() if claim.valid_until else None,
+            end=end.timestamp() if end else None,
+            is_event=claim.is_event,
             phases=_phases(belief, disputes, outlook, now),
             about=f"{claim.standing.value} · origin {claim.origin.value} · {claim.scope_key}",
             quotes=quotes[: len(claim.evidence)],
@@ -122,7 +164,7 @@ class Chronicle:
     def _conflict(self, dispute: Dispute, presenter: Presenter) -> Hashable:
         resolution = presenter.conflict(dispute).resolution if dispute.settlement else None
         sides = tuple(side.id for side in dispute.sides)
-        return dispute.status.value, question(dispute, self._user), sides, settlement(resolution) if resolution else ""
+        return dispute.status.value, presenter.question(dispute), sides, settlement(resolution) if resolution else ""
 
 
 def _phases(

@@ -39,9 +39,14 @@ def interval(claim: Claim) -> str:
     return f"{'' if claim.is_event else 'since '}{start}" if start else ""
 
 
+def shown_status(claim: Claim) -> str:
+    """A side of an open conflict is in dispute, even if the time that it speaks of is over."""
+    return "disputed" if "disputed" in claim.labels else claim.status.value
+
+
 def remarks(claim: Claim) -> list[str]:
     """Return what sets a claim apart, beyond its status, from one that a person said once."""
-    found = [label for label in claim.labels if label not in (claim.status, "not_yet_valid")]
+    found = [label for label in claim.labels if label not in (claim.status, shown_status(claim), "not_yet_valid")]
     found += [claim.standing.value] if claim.standing != "observed" else []
     return found + ([f"from {claim.origin.value}"] if claim.origin != "user" else [])
 

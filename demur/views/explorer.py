@@ -17,14 +17,37 @@ from demur.engine.runtime.session import Session
 from demur.engine.runtime.terms import Value, term_of
 from demur.views.chronicle import Chronicle
 
-_SCRIPTS = ("vendor/cytoscape.min.js", "chronicle.js", "layout.js", "drawing.js", "panel.js", "explorer.js")
+_SCRIPTS = (
+    "vendor/cytoscape.min.js",
+    "chronicle.js",
+    "search.js",
+    "layout.js",
+    "drawing.js",
+    "panel.js",
+    "explorer.js",
+)
+# A page in a frame takes the frame's colour scheme for the reader's preference.
+_THEMES = """
+:is([data-jp-theme-light=false], .vscode-dark) iframe[title="demur explorer"] { color-scheme: dark }
+:is([data-jp-theme-light=true], .vscode-light) iframe[title="demur explorer"] { color-scheme: light }
+"""
 
 
 class Explorer:
     """A page that a notebook displays, and that `save` writes to a file."""
 
-    def __init__(self, page: str) -> None:
-        self._page = page
+    def __init__(self, data: dict[str, Any]) -> None:
+        self._data = data
+
+    @property
+    def html(self) -> str:
+        """The whole page."""
+        return _page(self._data)
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """What the page draws, in a form that may change between releases. Post it to the page's frame to redraw."""
+        return self._data
 
     def save(self, path: PathLike) -> Path:
         """Write the page, whole or not at all, to a file that only its owner can read. Return the file's path.
@@ -37,7 +60,7 @@ class Explorer:
             with tempfile.TemporaryDirectory(dir=file.parent, prefix=".demur") as folder:
                 draft = Path(folder, "page")
                 draft.touch(0o600)
-                draft.write_bytes(self._page.encode())
+                draft.write_bytes(self.html.encode())
                 draft.replace(file)
         except OSError as error:
             raise InvalidInputError(f"Cannot write {file}: {error.strerror}.") from None
@@ -48,22 +71,21 @@ class Explorer:
 
     def _repr_html_(self) -> str:
         style = "width:100%;height:680px;border:1px solid rgba(128,128,128,.35);border-radius:6px;box-sizing:border-box"
-        page = escape(self._page)
-        return f'<iframe title="demur explorer" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+        frame = f'<iframe title="demur explorer" sandbox="allow-scripts" style="{style}" srcdoc="{escape(self.html)}">'
+        return f"<div>{frame}</iframe><style>{_THEMES}</style></div>"
 
 
 def show(session: Session, entity: Value | None) -> Explorer:
     principal = session.principal
-    with session.reading() as reader:
-        term = None if entity is None else term_of(session, entity, "entity")
-        named = [key for outlook in reader.outlooks for key in outlook.entities(term)] if term else []
-        chronicle = Chronicle(reader, principal.user)
+    term, reader = None if entity is None else term_of(session, entity, "entity"), session.detached()
+    named = [key for outlook in reader.outlooks for key in outlook.entities(term)] if term else []
+    chronicle = Chronicle(reader, principal.user)
     found = (chronicle.node_of(key) for key in (named if term else [normal(principal.name)]))
     focus = next((node for node in found if node is not None), None)
     if term and focus is None:
         raise NotFoundError(f"There is no entity {entity!r}.")
     reader_name = f"{principal.name} ({principal.role})"
-    return Explorer(_page(chronicle.as_json() | {"reader": reader_name, "focus": focus, "asked": term is not None}))
+    return Explorer(chronicle.as_json() | {"reader": reader_name, "focus": focus, "asked": term is not None})
 
 
 def _asset(name: str) -> str:

@@ -34,15 +34,15 @@ def to_networkx(
             graph.nodes[name].setdefault("type", _portable(node.type))
         return name
 
-    with session.reading(optional_time(known_at, "known_at")) as reader:
-        vantage = vantage_at(choice(Mode, mode, "mode"), when, reader.now)
-        for outlook in reader.outlooks:
-            presenter = Presenter(outlook, vantage, session.principal.user)
-            for belief in outlook.everything():
-                if not (verdict := weigh(belief, outlook, vantage)).refusals:
-                    subject, value = ends(belief, outlook)
-                    attributes = _attributes(presenter.claim(belief, verdict), edge_label(belief))
-                    graph.add_edge(place(subject), place(value if value.name else subject), belief.id, **attributes)
+    reader = session.detached(optional_time(known_at, "known_at"))
+    vantage = vantage_at(choice(Mode, mode, "mode"), when, reader.now)
+    for outlook in reader.outlooks:
+        presenter = Presenter(outlook, vantage, session.principal.user)
+        for belief in outlook.everything():
+            if not (verdict := weigh(belief, outlook, vantage)).refusals:
+                subject, value = ends(belief, outlook)
+                attributes = _attributes(presenter.claim(belief, verdict), edge_label(belief))
+                graph.add_edge(place(subject), place(value if value.name else subject), belief.id, **attributes)
     return graph
 
 

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import pairwise
 from typing import NamedTuple
 
 from demur.adjudication.outlook import Beliefs
 from demur.core.beliefs import Belief, Slot
 from demur.core.records import Assertion, Mark
 from demur.engine.runtime.projection import touched
+from demur.views.moments import from_then, until_now
 
 MAX_STOPS = 400  # about as many as a slider has positions
 _MIN_STOPS = 10
@@ -44,15 +46,17 @@ def _affordable(outlooks: Sequence[Beliefs]) -> int:
 
 
 def stops(outlooks: Sequence[Beliefs], now: datetime) -> list[datetime]:
-    """Return the record times at which something changed, and last the present.
+    """Return a round record time after each change, and last the present.
 
     Of too many, half are those after which nothing changed for longest, and half are evenly spread.
     """
-    found = {now}
+    found: set[datetime] = set()
     for outlook in outlooks:
         found.update(record.recorded_at for ledger in outlook.ledgers for record in ledger.records)
         found.update(at for at, mark in _expiring(outlook) if mark.recorded_at < at < now)
-    times, most = sorted(found), _affordable(outlooks)
+    present = until_now(now, max((at for at in found if at <= now), default=None), by_day=False)
+    exact, most = sorted({*found, present}), _affordable(outlooks)
+    times = [*(from_then(at, following, by_day=False) for at, following in pairwise(exact)), exact[-1]]
     if len(times) <= most:
         return times
     last, half = len(times) - 1, most // 2

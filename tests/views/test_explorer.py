@@ -2,22 +2,19 @@ import json
 import os
 import random
 import re
-import shutil
 import stat
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from chromium import phone
 from helpers import say, tool
 from scripted_linker import Script
-from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 
 from demur import ME, DemurError, Memory, NotFoundError, ScriptedExtractor
 from demur.views import replay
 
 HOSTILE = "</script><script>document.title='run'</script><img src=x onerror=\"document.title='run'\"><!-- $data"
-FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-    --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1280,900"""
 GRAPH = "document.getElementById('graph')._cyreg.cy"
 
 
@@ -168,23 +165,6 @@ class Browser:
         ActionChains(self.driver, duration=0).move_to_element_with_offset(self["graph"], *offset).click().perform()
 
 
-@pytest.fixture(scope="module")
-def driver():
-    chromium, chromedriver = shutil.which("chromium") or shutil.which("chromium-browser"), shutil.which("chromedriver")
-    if not (chromium and chromedriver):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium and chromedriver were not found on PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
-    for flag in FLAGS.split() + (["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []):
-        options.add_argument(flag)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SE_OFFLINE", "true")
-        patch.setenv("SE_AVOID_STATS", "true")
-        with webdriver.Chrome(options, webdriver.ChromeService(chromedriver)) as opened:
-            yield opened
-
-
 @pytest.fixture
 def browser(driver, tmp_path):
     yield Browser(driver, tmp_path)
@@ -278,3 +258,107 @@ def test_an_empty_memory_says_so(browser, memory):
     browser.open(memory.show())
     browser["valid"].send_keys(Keys.HOME)
     assert "holds no claims" in browser["panel"].text
+
+
+def test_the_times_shown_reproduce_the_view_when_things_change_within_a_day(browser, memory, clock):
+    clock.now += timedelta(microseconds=123_456)
+    say(memory, "2024-01-10 I live in Berlin.", "2024-06-01T15:00 I moved to Lisbon.")
+    for number, hour in enumerate(("09:30", "09:30:20", "09:30:20.000400", "17:00")):
+        clock.now -= timedelta(microseconds=999_700)  # so that records come within a millisecond of one another
+        memory.remember("Mei", "lives_in", f"Flat {number}", id="crm", valid_from=f"2024-08-01T{hour}", replace=True)
+    browser.open(memory.show())
+
+    def believed():
+        valid = f"{browser['valid-day'].get_attribute('value')} {browser['valid-time'].text}"
+        times = {"valid_at": valid, "known_at": browser["known-day"].text}
+        found = memory.claims(**{name: time.removesuffix(" UTC") for name, time in times.items()})
+        assert browser.edges("believed") == {claim.id for claim in found}
+        return {claim.object for claim in found}
+
+    seen = set()
+    for slider in ("known", "valid"):
+        for stop in range(int(browser[slider].get_attribute("max")) + 1):
+            browser[slider].send_keys(Keys.RIGHT if stop else Keys.HOME)
+            seen |= believed()
+    assert seen == {"Berlin", "Lisbon", "Flat 0", "Flat 1", "Flat 2", "Flat 3"}
+    browser["valid-day"].send_keys("06012024")
+    assert believed() == {"Berlin"}
+
+
+def test_search_finds_passages_and_marks_what_matched(browser, clock):
+    script = {"My dentist is O'Neill, by the old harbour.": [("ada", "visits", "O'Neill")]}
+    with Memory(user="ada", clock=clock, extractor=ScriptedExtractor(script), linker=False) as memory:
+        memory.add([*script, "Chatter, " * 40 + "then Zoë’s van broke down."])
+        browser.open(memory.show())
+
+    def marks(query):
+        browser["search"].send_keys(Keys.CONTROL, "a")
+        browser["search"].send_keys(query)
+        return [mark.text for mark in browser["panel"].find_elements("css selector", "mark")]
+
+    assert marks("zoe's") == ["Zoë’s"] and "van broke down" in browser["panel"].text
+    assert len(browser["panel"].text) < 200
+    assert set(marks("o’neill")) == {"O'Neill"}
+    marks("harbour")
+    assert browser["panel"].find_element("css selector", ".row mark").text == "harbour"
+
+
+@pytest.fixture(scope="module")
+def busy():
+    """The explorer on one claim without a date and sixty with."""
+    with Memory(user="ada", linker=False) as memory:
+        memory.remember(ME, "born_in", "Hull")
+        for number in range(60):
+            memory.remember(ME, "likes", f"Band {number}", valid_from=month(1) + timedelta(days=number))
+        yield memory.show("ada")
+
+
+def test_the_reader_keeps_their_place(browser, busy):
+    def place():
+        script = "return [arguments[0].scrollTop, arguments[0].querySelectorAll('.row').length]"
+        return [*browser.driver.execute_script(script, browser["panel"]), browser["search"].get_attribute("value")]
+
+    browser.open(busy)
+    browser["search"].send_keys("likes band")
+    browser["panel"].find_element("css selector", "[value='more Claims']").send_keys(Keys.ENTER)
+    row = browser["panel"].find_elements("css selector", ".row")[45]
+    text = row.text
+    row.send_keys(Keys.SHIFT)
+    before = place()
+    assert before[0] > 0 and before[1] > 45
+    row.send_keys(Keys.ENTER)
+    assert "EVIDENCE" in browser["panel"].text and place()[2] == "likes band"
+    browser.driver.switch_to.active_element.send_keys(Keys.ENTER)  # Back
+    assert place() == before and browser.driver.switch_to.active_element.text == text
+    browser["known"].send_keys(Keys.HOME, Keys.END)
+    browser["valid"].send_keys(Keys.LEFT)
+    assert place() == before and browser.driver.switch_to.active_element == browser["valid"]
+
+
+def test_on_a_phone_labels_can_be_read_and_the_timeline_fills_the_screen(browser, busy):
+    with phone(browser.driver):
+        browser.open(busy)
+        rows = browser["panel"].find_elements("css selector", ".row")
+        bottom = browser["panel"].rect["y"] + browser["panel"].rect["height"]
+        assert "Band 0" in rows[0].text and "Hull" in rows[-1].text and rows[7].rect["y"] < bottom
+        browser["panes"].find_element("css selector", "[value='graph']").click()
+        script = f"return {GRAPH}.elements().map(it => it.numericStyle('font-size') * {GRAPH}.zoom())"
+        assert min(browser.driver.execute_script(script)) >= 10
+        assert browser.driver.execute_script("return document.documentElement.scrollWidth") == 390
+
+
+def test_a_timeline_shows_an_event_once_and_on_its_day(browser, memory):
+    memory.remember(ME, "likes", "jazz", valid_from="2023-01-01")
+    memory.add("Yesterday I went to a council meeting for adoption.", at="2023-07-08")
+    browser.open(memory.show("ada"))
+    rows = [row for row in browser["panel"].find_elements("css selector", ".row") if "2023-07-07" in row.text]
+    assert len({row.text for row in rows}) == len(rows) > 0
+    assert [bar.rect["width"] < 15 for bar in rows[0].find_elements("css selector", ".track i")] == [True]
+
+
+def test_an_open_dispute_about_the_past_is_not_called_ended(browser, memory):
+    for place in ("Hull", "York"):
+        memory.remember("Mei", "lives_in", place, valid_from="2020-01-01", valid_until="2021-01-01")
+    browser.open(memory.show())
+    for shown in (browser["panel"].text, memory.conflicts()[0]._repr_html_()):
+        assert shown.count("disputed") == 2 and "ended" not in shown

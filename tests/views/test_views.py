@@ -198,6 +198,34 @@ class TestReview:
         shown = press(widget, "Porto")
         assert "nothing was decided" in shown and "Faro" in shown and memory.conflicts()
 
+    def test_a_second_press_does_not_fall_on_the_next_conflict(self, memory, dispute):
+        for place in ("Hull", "York"):
+            memory.remember("Mei", "born_in", place)
+        widget = memory.review()
+        [first] = (button for button in parts(widget, ipywidgets.Button) if button.description == "Keep both")
+        first.click()
+        first.click()
+        shown = press(widget, "Keep both")
+        assert len(memory.conflicts()) == 1 and "Kept: both" in shown and "nothing was decided" not in shown
+
+    def test_a_change_is_not_dropped_for_want_of_its_date(self, memory, dispute):
+        widget = memory.review()
+        assert parts(widget, ipywidgets.DatePicker)[0].disabled  # so a date cannot be begun without the tick
+        parts(widget, ipywidgets.Checkbox)[0].value = True
+        assert "not complete" in press(widget, "Braga")
+        parts(widget, ipywidgets.DatePicker)[0].value = date(2024, 9, 1)
+        shown = press(widget, "Keep both")
+        assert "needs one side" in shown and "keep=" not in shown and memory.conflicts()
+
+    def test_a_secret_is_not_shown(self, memory):
+        for password in ("Tr0ub4dor&3", "Xk9-zebra-77"):
+            memory.add(f"My wifi password is {password}", at="2024-01-10")
+        widget = memory.review()
+        shown = press(widget, "Skip") + str([button.description for button in parts(widget, ipywidgets.Button)])
+        assert (
+            "password is right" in shown and "zebra" not in shown and "zebra" in repr(memory.conflicts()[0].claims[1].text)
+        )
+
     def test_the_extra_is_named_when_it_is_missing(self, memory, monkeypatch):
         monkeypatch.setitem(sys.modules, "ipywidgets", None)
         with pytest.raises(MissingExtraError, match=r"demur\[notebook\]"):

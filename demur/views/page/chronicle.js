@@ -1,22 +1,28 @@
 // The data, and looking things up in it. Every claim's state at every time was decided by demur's gate.
 "use strict";
 
-const data = JSON.parse(document.getElementById("data").textContent);
 const DAY = 86400;
 
-const nodes = data.nodes.map(([name, type, isValue], id) => ({ id, name, type, isValue, claims: [] }));
-const quotes = data.quotes.map(([text, speaker, at, source]) => ({ text, speaker, at, source }));
-const conflicts = data.conflicts.map(([status, question, sides, outcome]) => ({ status, question, sides, outcome }));
+let data, nodes, quotes, passages, conflicts, claims, versions, edgeCount;
 
-// One claim has a version for each run of record-time stops in which it did not change.
-const claims = data.claims.map((row) => Object.fromEntries(data.fields.map((field, at) => [field, row[at]])));
-const versions = grouped(claims, (claim) => claim.id);
-for (const claim of claims) {
-  for (const end of new Set([claim.subject, claim.object])) nodes[end].claims.push(claim);
+// `valid` is POSIX seconds with the same time in writing, and `known` is a position in `data.stops`.
+const clocks = {};
+const present = () => ({ valid: data.moments[data.present], known: data.stops.length - 1 });
+
+function read(given) {
+  data = given;
+  nodes = data.nodes.map(([name, type, isValue], id) => ({ id, name, type, isValue, claims: [] }));
+  quotes = data.quotes.map(([text, speaker, at, source]) => ({ text, speaker, at, source }));
+  passages = data.passages.map(([text, speaker, at, source, first, trusted]) => ({ text, speaker, at, source, first, trusted }));
+  conflicts = data.conflicts.map(([status, question, sides, outcome]) => ({ status, question, sides, outcome }));
+  // One claim has a version for each run of record-time stops in which it did not change.
+  claims = data.claims.map((row) => Object.fromEntries(data.fields.map((field, at) => [field, row[at]])));
+  versions = grouped(claims, (claim) => claim.id);
+  edgeCount = new Set(claims.map(edgeId)).size;
+  for (const claim of claims) {
+    for (const end of new Set([claim.subject, claim.object])) nodes[end].claims.push(claim);
+  }
 }
-
-// `valid` is in POSIX seconds, and `known` is a position in `data.stops`.
-const clocks = { valid: data.now, known: data.stops.length - 1 };
 
 function grouped(items, keyOf) {
   const groups = new Map();
@@ -30,62 +36,42 @@ function grouped(items, keyOf) {
 
 const isKnown = (claim) => claim.first <= clocks.known && clocks.known < claim.past;
 const asKnown = (id) => versions.get(id)?.find(isKnown);
-const stateOf = (claim) => claim.phases.findLast(([from]) => from === null || from <= clocks.valid)[1];
-const toneOf = (state) => (state === "believed" || state === "disputed" ? state : "other");
+const stateOf = (claim) => claim.phases.findLast(([from]) => from === null || from <= clocks.valid[0])[1];
+const TONES = { believed: "believed", outdated: "believed", disputed: "disputed" }; // `claims()` lists the first two
+const toneOf = (state) => TONES[state] ?? "other";
 const dayOf = (seconds) => new Date(seconds * 1000).toISOString().slice(0, 10);
 
-function validStops() {
-  const cuts = claims.flatMap((claim) => claim.phases.slice(1).map(([from]) => from));
-  const sorted = [...new Set([...cuts, data.now])].sort((a, b) => a - b);
-  return [sorted[0] - DAY, ...sorted];
-}
+// One sentence can give several claims that read alike ("went to a meeting for parents"). A list shows it once.
+const distinct = (found) => [...grouped(found, (claim) => [claim.text, claim.when, stateOf(claim)].join("\n")).values()].map(([first]) => first);
 
 function busiest(candidates) {
   return candidates
     .filter((node) => !node.isValue)
-    .map((node) => ({ node, count: node.claims.filter(isKnown).length }))
+    .map((node) => ({ node, count: distinct(node.claims.filter(isKnown)).length }))
     .filter(({ count }) => count)
     .sort((a, b) => b.count - a.count);
 }
 
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-
-function search(query) {
-  const words = folded(query).split(/\s+/).filter(Boolean);
-  const matches = (item, text) => {
-    item.words ??= folded(text());
-    return words.every((word) => item.words.includes(word));
-  };
-  const said = (claim) => [claim.text, ...claim.quotes.map((quote) => quotes[quote].text)].join(" ");
-  const isExact = ({ node }) => node.words === words.join(" ");
-  const named = busiest(nodes.filter((node) => matches(node, () => node.name)));
-  return {
-    entities: named.sort((a, b) => isExact(b) - isExact(a)),
-    claims: claims.filter((claim) => isKnown(claim) && matches(claim, () => said(claim))),
-  };
-}
-
-const MAX_NODES = 30;
-const MAX_EDGES = 45;
+const narrow = matchMedia("(max-width: 680px)");
 const MAX_PARALLEL = 3;
 const CENTRE_SHARE = 16;
 const OTHER_SHARE = 3;
 
 const edgeId = (claim) => `${claim.id} ${claim.subject} ${claim.object}`;
-const edgeCount = new Set(claims.map(edgeId)).size;
 
 // Returns the claims to draw around a node. It takes in other times too while there is room, so that the
 // picture holds still as the sliders move.
 function neighbourhood(centre, wanted) {
-  if (nodes.length <= MAX_NODES && edgeCount <= MAX_EDGES) return [...new Map(claims.map((c) => [edgeId(c), c])).values()];
+  const [maxNodes, maxEdges] = narrow.matches ? [7, 8] : [30, 45];
+  if (nodes.length <= maxNodes && edgeCount <= maxEdges) return [...new Map(claims.map((c) => [edgeId(c), c])).values()];
   const reached = new Set([centre]);
   const chosen = new Map();
   const parallel = new Map();
   const take = (claim) => {
     const ends = [claim.subject, claim.object];
     const pair = ends.sort().join();
-    const fits = reached.size < MAX_NODES || ends.every((end) => reached.has(end));
-    if (!fits || chosen.has(edgeId(claim)) || chosen.size >= MAX_EDGES || parallel.get(pair) >= MAX_PARALLEL) return false;
+    const fits = reached.size < maxNodes || ends.every((end) => reached.has(end));
+    if (!fits || chosen.has(edgeId(claim)) || chosen.size >= maxEdges || parallel.get(pair) >= MAX_PARALLEL) return false;
     parallel.set(pair, (parallel.get(pair) ?? 0) + 1);
     chosen.set(edgeId(claim), claim);
     for (const end of ends) reached.add(end);

@@ -5,6 +5,7 @@ const FONT = "system-ui, sans-serif";
 const NODE_TEXT = 15;
 const EDGE_TEXT = 12;
 const MAX_ZOOM_TO_FIT = 1.3;
+const minZoomToFit = () => (narrow.matches ? 0.85 : 0.6); // below this, labels cannot be read
 
 const cy = cytoscape({
   container: document.getElementById("graph"),
@@ -63,7 +64,7 @@ function shortened(text, most) {
 }
 
 const ruler = document.createElement("canvas").getContext("2d");
-const edgeLabel = (claim) => shortened(claim.label, 22);
+const edgeLabel = (claim) => shortened(claim.label, narrow.matches ? 14 : 22);
 
 function widthOf(text, size) {
   ruler.font = `${size}px ${FONT}`;
@@ -73,11 +74,11 @@ function widthOf(text, size) {
 function draw(chosen) {
   const ids = [...new Set(chosen.flatMap((claim) => [claim.subject, claim.object]))].sort((a, b) => a - b);
   const boxes = ids.map((id) => {
-    const label = shortened(nodes[id].name, 26);
+    const label = shortened(nodes[id].name, narrow.matches ? 16 : 26);
     return { id: `n${id}`, node: id, label, width: widthOf(label, NODE_TEXT) + 20, height: 28 };
   });
   const links = chosen.map((claim) => [ids.indexOf(claim.subject), ids.indexOf(claim.object), widthOf(edgeLabel(claim), EDGE_TEXT)]);
-  const points = layOut(boxes, links, cy.width() / cy.height() || 1.5);
+  const points = layOut(boxes, links, cy.container().clientWidth / cy.container().clientHeight || 1.5);
   cy.elements().remove();
   cy.add(
     boxes.map((box, at) => ({
@@ -100,7 +101,7 @@ function draw(chosen) {
   fit();
 }
 
-// Fits the nodes of every time, hidden ones too.
+// Fits the nodes of every time, hidden ones too. What there is no room for is a drag away.
 function fit() {
   if (cy.nodes().empty()) return;
   const span = (axis, size) => {
@@ -108,7 +109,7 @@ function fit() {
     return [Math.min(...sides.flat()) - 20, Math.max(...sides.flat()) + 20];
   };
   const [[left, right], [top, bottom]] = [span("x", "width"), span("y", "height")];
-  const zoom = Math.max(cy.minZoom(), Math.min(MAX_ZOOM_TO_FIT, cy.width() / (right - left), cy.height() / (bottom - top)));
+  const zoom = Math.max(minZoomToFit(), Math.min(MAX_ZOOM_TO_FIT, cy.width() / (right - left), cy.height() / (bottom - top)));
   cy.viewport({ zoom, pan: { x: (cy.width() - zoom * (left + right)) / 2, y: (cy.height() - zoom * (top + bottom)) / 2 } });
 }
 
