@@ -9,7 +9,8 @@ from itertools import zip_longest
 
 import click
 
-from demur import Claim, Conflict, Link, Memory, PermissionDeniedError
+from demur import Claim, Conflict, InvalidInputError, Link, Memory, PermissionDeniedError
+from demur.interfaces.discretion import discreet
 from demur.interfaces.terminal import dim, plain
 
 _REASON = "decided in demur review"
@@ -33,7 +34,7 @@ def review(memory: Memory) -> None:
         if key != "s":
             try:
                 choices[key][1]()
-            except PermissionDeniedError as error:
+            except (PermissionDeniedError, InvalidInputError) as error:
                 click.secho(plain(str(error)), fg="red")
             else:
                 decided += 1
@@ -51,22 +52,22 @@ def _queue(memory: Memory) -> list[Conflict | Link | Claim]:
 def _show(memory: Memory, item: Conflict | Link | Claim, left: int) -> Choices:
     if isinstance(item, Claim):
         click.echo(f"\n{click.style('Quarantined claim', bold=True)} {dim(f'({left} left)')}")
-        _side_by_side([item])
+        _side_by_side(memory, [item])
         return {
             "a": ("approve", partial(memory.approve, item.id, reason=_REASON)),
             "r": ("retract", partial(memory.retract, item.id, reason=_REASON)),
         }
     if isinstance(item, Link):
         click.echo(f"\n{click.style('Likely change', bold=True)} {dim(f'({left} left)')}\nHas 2 taken the place of 1?")
-        _side_by_side([item.earlier, item.later])
+        _side_by_side(memory, [item.earlier, item.later])
         return {
             "c": ("confirm", partial(memory.confirm, item.id, reason=_REASON)),
             "d": ("dismiss", partial(memory.dismiss, item.id, reason=_REASON)),
         }
     title = click.style(f"{item.status.value.capitalize()} conflict", bold=True)
     click.echo(f"\n{title} {dim(f'({left} left)')}\n{plain(item.question)}")
-    _side_by_side(item.claims)
-    keep = partial(memory.resolve, item.id, reason=_REASON)
+    _side_by_side(memory, item.claims)
+    keep = partial(memory.resolve, item.id, reason=_REASON, seen=[claim.id for claim in item.claims])
     choices: Choices = {
         str(n): (f"keep {n}", partial(keep, keep=claim.id)) for n, claim in enumerate(item.claims[:9], 1)
     }
@@ -77,12 +78,12 @@ def _show(memory: Memory, item: Conflict | Link | Claim, left: int) -> Choices:
     return choices
 
 
-def _side_by_side(claims: Sequence[Claim]) -> None:
+def _side_by_side(memory: Memory, claims: Sequence[Claim]) -> None:
     screen = min(shutil.get_terminal_size().columns, 140)
     across = max(1, min(len(claims), screen // _NARROWEST_COLUMN))
     width = screen // across - 3
     columns = []
-    for number, claim in enumerate(claims, 1):
+    for number, claim in enumerate((discreet(memory, each) for each in claims), 1):
         said = claim.evidence[-1]
         parts = (
             f"[{number}] {claim.text}" if len(claims) > 1 else claim.text,

@@ -8,7 +8,9 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field, create_model
 
 from demur import Claim, Conflict
+from demur.interfaces.discretion import discreet
 from demur.interfaces.mcp.access import Access
+from demur.interfaces.serving.tokens import Kind
 from demur.interfaces.terminal import plain
 
 Json = dict[str, Any]
@@ -18,21 +20,24 @@ class Consent(BaseModel):
     confirm: bool = Field(description="Go ahead")
 
 
-class ByCommand(BaseModel):
+class Referral(BaseModel):
     """Takes the place of an answer, where the client cannot ask."""
 
-    command: str
+    reason: str
+    command: str | None = None
 
 
-def _can_ask(context: Context[Any, Any]) -> bool:
+def _can_ask(context: Context[Any, Any], access: Access) -> bool:
+    if access.caller().kind is Kind.AGENT:  # the answer would come from whoever holds the token
+        return False
     offered = context.client_capabilities.elicitation if context.client_capabilities else None
     return offered is not None and (offered.form is not None or offered.url is None)
 
 
 def _unanswered(outcome: ElicitationResult[Any]) -> Json | None:
     answer = outcome.data if isinstance(outcome, AcceptedElicitation) else None
-    if isinstance(answer, ByCommand):
-        return {"done": False, "reason": "Only the user can decide this. Ask them to run the command."} | dict(answer)
+    if isinstance(answer, Referral):
+        return {"done": False} | answer.model_dump(exclude_none=True)
     if answer is None or answer == Consent(confirm=False):
         return {"done": False, "reason": "The user declined. Nothing was changed."}
     return None
@@ -53,30 +58,31 @@ def add_deciding_tools(server: MCPServer[Any], access: Access) -> None:
         with access.memory(writes=False) as memory:
             for conflict in memory.conflicts("all"):
                 if conflict.id == conflict_id and conflict.resolution is None:
-                    return conflict
+                    return conflict.model_copy(update={"claims": [discreet(memory, c) for c in conflict.claims]})
         raise ToolError(f"There is no unsettled conflict {conflict_id!r}.")
 
-    def ask_which(conflict_id: str, context: Context[Any, Any]) -> Elicit[BaseModel] | ByCommand:
+    def ask_which(conflict_id: str, context: Context[Any, Any]) -> Elicit[BaseModel] | Referral:
         conflict = unsettled(conflict_id)
-        if not _can_ask(context):
-            return ByCommand(command=access.command("review"))
+        if not _can_ask(context, access):
+            return Referral(**access.referral("review"))
         options: Any = Literal[tuple(_choices(conflict))]
         return Elicit(
             plain(conflict.question), create_model("Choice", keep=(options, Field(description="What is true")))
         )
 
-    def ask_to_forget(claim_id: str, context: Context[Any, Any]) -> Elicit[Consent] | ByCommand:
+    def ask_to_forget(claim_id: str, context: Context[Any, Any]) -> Elicit[Consent] | Referral:
         with access.memory(writes=False) as memory:
             claims = memory.forget(claim=claim_id, dry_run=True).claims or [memory.why(claim_id).claim]
-        if not _can_ask(context):
-            return ByCommand(command=access.command("forget", "claim", claim_id))
+            claims = [discreet(memory, claim) for claim in claims]
+        if not _can_ask(context, access):
+            return Referral(**access.referral("forget", "claim", claim_id))
         return Elicit(f"Erase this for good? {'; '.join(map(_said, claims))}", Consent)
 
-    def ask_to_retract(claim_id: str, context: Context[Any, Any]) -> Elicit[Consent] | ByCommand:
+    def ask_to_retract(claim_id: str, context: Context[Any, Any]) -> Elicit[Consent] | Referral:
         with access.memory(writes=False) as memory:
-            claim = memory.why(claim_id).claim
-        if not _can_ask(context):
-            return ByCommand(command=access.command("retract", claim_id))
+            claim = discreet(memory, memory.why(claim_id).claim)
+        if not _can_ask(context, access):
+            return Referral(**access.referral("retract", claim_id))
         return Elicit(f"Was this never true? {_said(claim)}", Consent)
 
     @server.tool(annotations=ToolAnnotations(destructive_hint=False))
@@ -85,11 +91,13 @@ def add_deciding_tools(server: MCPServer[Any], access: Access) -> None:
         if refusal := _unanswered(outcome):
             return refusal
         assert isinstance(outcome, AcceptedElicitation)
-        if (keep := _choices(unsettled(conflict_id)).get(outcome.data.keep)) is None:
+        conflict = unsettled(conflict_id)
+        if (keep := _choices(conflict).get(outcome.data.keep)) is None:
             raise ToolError("The conflict changed while the user was deciding. Ask again.")
         with access.memory(writes=True) as memory:
-            resolved = memory.resolve(conflict_id, keep=keep, reason="answered through MCP")
-        return {"done": True, "kept": [claim.text for claim in resolved.claims if keep in (claim.id, "both")]}
+            seen = [claim.id for claim in conflict.claims]
+            memory.resolve(conflict_id, keep=keep, reason="answered through MCP", seen=seen)
+        return {"done": True, "kept": [claim.text for claim in conflict.claims if keep in (claim.id, "both")]}
 
     @server.tool(annotations=ToolAnnotations(destructive_hint=True))
     def forget_claim(claim_id: str, outcome: Annotated[ElicitationResult[Any], Resolve(ask_to_forget)]) -> Json:

@@ -1,0 +1,1 @@
+"""`demur serve`: Memory's calls over HTTP, and the page where people settle disputes."""
