@@ -58,6 +58,7 @@ class AsyncMemory:
     add = _threaded(Memory.add)
     approve = _threaded(Memory.approve)
     audit = _threaded(Memory.audit)
+    prune_audit = _threaded(Memory.prune_audit)
     backup = _threaded(Memory.backup)
     claims = _threaded(Memory.claims)
     close = _threaded(Memory.close)

@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import chain
-
-import networkx as nx
 
 from demur.adjudication import intervals
 from demur.adjudication.compare import Judge, is_repeat, same_claim
+from demur.adjudication.disputes import disputes_in
 from demur.adjudication.links import rejected_too
 from demur.adjudication.rulings import Rulings, Slots, read_rulings
-from demur.adjudication.timeline import Pair, Timeline
-from demur.core.beliefs import Belief, Bond, Cause, ConflictStatus, Dispute, Settlement, Status
-from demur.core.keys.ids import make_id
-from demur.core.records import Assertion, Decision, Resolution
+from demur.adjudication.timeline import Timeline
+from demur.core.beliefs import Belief, Bond, Dispute, Slot, Status
+from demur.core.records import Assertion, Decision
 from demur.core.statements import Aspect, Origin
+
+_LOOK_BACK = 16  # how many of the claims set aside are searched for the same value in another spelling
 
 
 @dataclass(slots=True)
@@ -59,7 +58,7 @@ def fold(
         void |= dict.fromkeys(taken_back, Status.RETRACTED)
         timeline = Timeline(draft, rulings, judge, bonds, timeline.corrections).run(a for a in live if a.id not in void)
 
-    standing = timeline.beliefs
+    standing = timeline.standing.beliefs
     for belief in standing:
         if belief.start is None and belief.end is not None:
             intervals.reach_back(belief, [other for other in standing if _excludes(other, belief)])
@@ -75,7 +74,7 @@ def fold(
             belief.updated_by = earlier.updated_by
         folded.by_assertion.update((a.id, belief) for a in (*belief.assertions, *belief.retired))
     if timeline.clashes or timeline.suspicions or timeline.challenges or timeline.settled or rulings.resolutions:
-        folded.disputes = _disputes(timeline, rulings, folded.by_assertion)
+        folded.disputes = disputes_in(timeline, rulings, folded.by_assertion)
         for dispute in folded.disputes:
             for side in dispute.sides:
                 folded.disputes_of.setdefault(side, []).append(dispute)
@@ -97,16 +96,19 @@ def _excludes(other: Belief, belief: Belief) -> bool:
 def _set_aside(fates: Iterable[tuple[Assertion, Status]], draft: Callable[[Assertion], Belief]) -> list[Belief]:
     """Group the assertions that take no part in the timeline."""
     beliefs: list[Belief] = []
+    by_value: dict[tuple[Status, Slot | None, str], list[Belief]] = {}
     for assertion, fate in fates:
         if not assertion.is_claim:
             continue
         new = draft(assertion)
-        if twin := next((b for b in beliefs if b.fate is fate and is_repeat(b, new)), None):
+        same = by_value.setdefault((fate, new.slot, new.object), [])
+        if twin := next((b for b in (*beliefs[-_LOOK_BACK:], *same) if b.fate is fate and is_repeat(b, new)), None):
             twin.assertions.append(assertion)
         else:
             new.fate = fate
             new.bound(*intervals.own_bounds(assertion))
             beliefs.append(new)
+            same.append(new)
     return beliefs
 
 
@@ -130,66 +132,3 @@ def _finish(belief: Belief, rulings: Rulings, stands: Callable[[Assertion], bool
         belief.orphaned = belief.confirmed and not any(map(stands, belief.assertions))
     marks = [rulings.marks[assertion.id] for assertion in members if assertion.id in rulings.marks]
     belief.mark = max(marks, key=lambda mark: (mark.recorded_at, mark.seq), default=None)
-
-
-def in_order_said(beliefs: Iterable[Belief]) -> tuple[Belief, ...]:
-    return tuple(sorted(set(beliefs), key=lambda belief: belief.lead.saying))
-
-
-def conflict_id(pair: Pair) -> str:
-    return make_id("x", *sorted(belief.id for belief in pair))
-
-
-def _resolved(resolution: Resolution, find: Callable[[str], Belief | None]) -> Dispute | None:
-    """Return the conflict that a resolution settled, unless only one side of it still has evidence."""
-    found = [next(filter(None, map(find, side)), None) for side in resolution.sides]
-    sides = in_order_said(b for b in found if b is not None and b.fate is not Status.UNSUPPORTED)
-    if len(sides) < 2:
-        return None
-    kept = in_order_said(b for index, b in enumerate(found) if b is not None and index in resolution.kept)
-    settlement = Settlement(
-        kept,
-        resolution.by,
-        resolution.policy,
-        resolution.recorded_at,
-        resolution.reason,
-        resolution.changed_at,
-    )
-    return Dispute(resolution.conflict, ConflictStatus.RESOLVED, Cause(resolution.cause), sides, (), settlement)
-
-
-def _disputes(timeline: Timeline, rulings: Rulings, by_assertion: dict[str, Belief]) -> list[Dispute]:
-    resolutions = rulings.resolutions
-    disputes = [d for r in resolutions if (d := _resolved(r, by_assertion.get))]
-    taken = {resolution.conflict for resolution in resolutions}
-
-    def name(pair: Pair) -> str:
-        chosen = conflict_id(pair)
-        while chosen in taken:
-            chosen = make_id("x", chosen)
-        taken.add(chosen)
-        return chosen
-
-    def persists(pair: Pair) -> bool:
-        return pair[0].window.overlaps(pair[1].window) and all(b.fate is Status.ACTIVE for b in pair)
-
-    def recency(pair: Pair) -> list[tuple[datetime, str, int]]:
-        return sorted((min(a.recording for a in (*b.assertions, *b.retired)) for b in pair), reverse=True)
-
-    for loser, winner, cause, policy in timeline.settled:
-        at = max(loser.lead.recorded_at, winner.lead.recorded_at)
-        settlement = Settlement((winner,), policy.value, True, at)
-        sides = in_order_said((loser, winner))
-        disputes.append(Dispute(name((loser, winner)), ConflictStatus.RESOLVED, cause, sides, (), settlement))
-    for pair in filter(persists, dict.fromkeys(timeline.challenges)):
-        if not rulings.keeps_both(pair[0].lead, pair[1].lead):
-            confirmed = rulings.is_reopened(pair[0].lead, pair[1].lead)
-            status = ConflictStatus.OPEN if confirmed else ConflictStatus.SUSPECTED
-            disputes.append(Dispute(name(pair), status, Cause.AUTHORITY, in_order_said(pair), (pair,)))
-    doubted = {pair: cause for pair, cause in timeline.suspicions.items() if pair not in timeline.clashes}
-    for found, status in ((timeline.clashes, ConflictStatus.OPEN), (doubted, ConflictStatus.SUSPECTED)):
-        clashes = sorted(filter(persists, found), key=recency)
-        for group in nx.connected_components(nx.Graph(clashes)):
-            pairs = tuple(pair for pair in clashes if pair[0] in group)
-            disputes.append(Dispute(name(pairs[0]), status, found[pairs[0]], in_order_said(group), pairs))
-    return disputes

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 
+from demur.adjudication.compare import Relation
 from demur.adjudication.rulings import Rulings
 from demur.core.beliefs import Belief, Bond, Status
 from demur.core.records import Assertion, Bearing, BuiltinPolicy, Certainty
@@ -32,6 +33,15 @@ def rejected_too(bonds: Sequence[Bond], rulings: Rulings) -> dict[str, Status]:
         for said in (*bond.earlier, *bond.later)
         if said.cue is Cue.NONE and said.id not in announced and said.id not in rulings.confirmed
     }
+
+
+def slot_knows_better(bond: Bond, old: Belief, said: Assertion, cue: Cue, relation: Relation | None) -> bool:
+    """Where one slot holds both sides, a link may only supply what the extractor did not see."""
+    if relation in (Relation.RIVAL, Relation.OPPOSITE):
+        fixed = bond.link.bearing is Bearing.CLASHES and relation is Relation.RIVAL
+        tells = bond.announced or bond.link.bearing is Bearing.CORRECTS or fixed
+        return not (bond.certainty is Certainty.FIRM and cue is Cue.NONE and tells)
+    return relation is not None and said.single and said.negated == old.lead.negated and not bond.announced
 
 
 def effect_of(bond: Bond, old: Belief, said: Assertion, *, goes_back: bool) -> Effect:

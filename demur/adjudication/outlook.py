@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from itertools import chain
 
@@ -11,7 +12,7 @@ from demur.adjudication.identity import Identity
 from demur.core.beliefs import Belief, Bond, Dispute, Slot
 from demur.core.keys.text import terms
 from demur.core.keys.values import analyse
-from demur.core.ledger import ALIAS, Ledger, Shelf, short_forms
+from demur.core.ledger import ALIAS, Ledger, Shelf, Survey, short_forms
 from demur.core.records import (
     Assertion,
     Bearing,
@@ -42,6 +43,7 @@ class Beliefs:
         self._folds: dict[Slot, Folded] = {}
         self._valued: dict[str, dict[Fact, None]] = {}  # linked facts, by the stems of their values
         self._indexed = dict.fromkeys(self._by_scope, 0)  # how many of each scope's links that covers
+        self._survey: Survey | None = None
         self.identity = Identity(ledgers, self.cap)
 
     def cap(self, scope: str) -> float:
@@ -336,5 +338,42 @@ class Beliefs:
         )
         return list(dict.fromkeys(filter(None, (self.find(mark.sides[0][0]) for mark in marks))))
 
+    def _affected_by(self, records: Iterable[Record]) -> Iterator[Assertion]:
+        """Yield an assertion of every slot in which these records may have made a conflict."""
+        renamed: set[str] = set()
+        for record in records:
+            yield from self.touched_by(record)
+            renamed.update(self.renamed_by(record))
+            if isinstance(record, Fact) and any(record.id in ledger.decisions for ledger in self.ledgers):
+                yield from filter(None, [self.assertion(record.id)])  # a narrower scope has a link to it
+        renamed.update([key for short in renamed for led in self.ledgers for key in led.long_forms.get(short, ())])
+        for entity in renamed | set(map(self.identity.root, renamed)):
+            yield from self.mentioning(entity)
+
+    def survey(self) -> Survey:
+        """Look for conflicts in what has been recorded since the last time."""
+        self.catch_up()
+        if self._survey is None and self.ledgers and not self._caps:
+            # Most of the record is usually in one scope, and what the others do not touch folds as it does there.
+            largest = max(self.ledgers, key=lambda ledger: len(ledger.records))
+            is_alone = len(self.ledgers) == 1
+            self._survey = largest.survey if is_alone else deepcopy(Beliefs([largest], self.judge).survey())
+        survey = self._survey = self._survey or Survey()
+        for ledger in self.ledgers:
+            head = min(ledger.head, self.cap(ledger.scope))
+            records = (record for record in ledger.since(survey.upto.get(ledger.scope, 0)) if record.seq <= head)
+            folds = (self.fold(slot).disputes for slot in set(map(self.slot_of, self._affected_by(records))))
+            for disputes in {id(found): found for found in folds}.values():  # slots that fold together share theirs
+                survey.sides.update((dispute.id, dispute.sides[0].lead.id) for dispute in disputes)
+            survey.upto[ledger.scope] = head
+        return survey
+
+    def dispute(self, conflict_id: str) -> Dispute | None:
+        side = self.assertion(self.survey().sides.get(conflict_id, ""))
+        disputes = self.fold(self.slot_of(side)).disputes if side else ()
+        return next((dispute for dispute in disputes if dispute.id == conflict_id), None)
+
     def all_disputes(self) -> list[Dispute]:
-        return list({d.id: d for belief in self.everything() for d in self.disputes_of(belief)}.values())
+        sides = filter(None, map(self.assertion, list(self.survey().sides.values())))
+        folds = {id(found): found for slot in set(map(self.slot_of, sides)) if (found := self.fold(slot).disputes)}
+        return sorted(chain(*folds.values()), key=lambda dispute: (dispute.sides[0].lead.recording, dispute.id))

@@ -58,18 +58,18 @@ def read_rulings(slots: Slots, decisions: Sequence[Decision]) -> Rulings:
             case Resolution() if verdicts[decision.conflict] is decision:
                 _resolve(rulings, decision, slots)
             case Reopening(confirms=True):
-                for side in decision.sides:
-                    for member in _covered(side, slots, _repeats(decision)):
+                for members in _covered(decision.sides, slots, _repeats(decision)):
+                    for member in members:
                         rulings.reopened.setdefault(member, set()).add(decision.conflict)
             case Retraction():
                 # The person may say it again; an agent's saying so brings nothing back.
-                for member in _covered(decision.sides[0], slots, lambda a: a.origin is Origin.AGENT):
+                for member in _covered(decision.sides, slots, lambda a: a.origin is Origin.AGENT)[0]:
                     rulings.void[member] = Status.RETRACTED
                     rulings.confirmed.discard(member)
             case Approval():
                 rulings.confirmed.update(member for side in decision.sides for member in side)
             case Mark():
-                rulings.marks.update(dict.fromkeys(_covered(decision.sides[0], slots, bool), decision))
+                rulings.marks.update(dict.fromkeys(_covered(decision.sides, slots, bool)[0], decision))
             case Closure():
                 for side, outcome in zip(decision.sides, decision.outcomes, strict=True):
                     if isinstance(outcome, Bound):
@@ -86,11 +86,11 @@ def read_rulings(slots: Slots, decisions: Sequence[Decision]) -> Rulings:
 def _resolve(rulings: Rulings, resolution: Resolution, slots: Slots) -> None:
     rulings.resolutions.append(resolution)
     changed = Bound(resolution.changed_at) if resolution.changed_at else None
-    for index, side in enumerate(resolution.sides):
-        members = _covered(side, slots, _repeats(resolution))
-        if index in resolution.dropped and changed:
+    covered, dropped = _covered(resolution.sides, slots, _repeats(resolution)), set(resolution.dropped)
+    for index, (side, members) in enumerate(zip(resolution.sides, covered, strict=True)):
+        if index in dropped and changed:
             rulings.ends.update(dict.fromkeys(members, changed))
-        elif index in resolution.dropped:
+        elif index in dropped:
             rulings.void.update(dict.fromkeys(members, Status.REJECTED))
             rulings.confirmed.difference_update(members)
         elif index in resolution.kept:
@@ -106,8 +106,21 @@ def _repeats(decision: Decision) -> Callable[[Assertion], bool]:
     return lambda assertion: assertion.recorded_at >= decision.recorded_at
 
 
-def _covered(side: Side, slots: Slots, follows: Callable[[Assertion], bool]) -> list[str]:
-    return [member for assertions in slots for member in _covered_in(side, assertions, follows)]
+def _covered(sides: Sequence[Side], slots: Slots, follows: Callable[[Assertion], bool]) -> list[list[str]]:
+    """Return what a decision binds for each of its sides."""
+    covered: list[list[str]] = [[] for _ in sides]
+    for assertions in slots:
+        places = {assertion.id: place for place, assertion in enumerate(assertions)}
+        by_source: dict[tuple[str, str], list[int]] = {}
+        for place, assertion in enumerate(assertions):
+            by_source.setdefault((assertion.scope, assertion.source), []).append(place)
+        later = [place for place, assertion in enumerate(assertions) if follows(assertion)]
+        for side, found in zip(sides, covered, strict=True):
+            seen = [assertions[places[member]] for member in side if member in places]
+            beside = (place for assertion in seen for place in by_source[assertion.scope, assertion.source])
+            if seen:
+                found += _covered_in(side, [assertions[place] for place in sorted({*beside, *later})], follows)
+    return covered
 
 
 def _covered_in(side: Side, assertions: Sequence[Assertion], follows: Callable[[Assertion], bool]) -> list[str]:
@@ -117,8 +130,6 @@ def _covered_in(side: Side, assertions: Sequence[Assertion], follows: Callable[[
     """
     ids = set(side)
     seen = [assertion for assertion in assertions if assertion.id in ids]
-    if not seen:
-        return []
     first, sources = seen[0], {(assertion.scope, assertion.source) for assertion in seen}
     covered = []
     announced = False

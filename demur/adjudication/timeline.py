@@ -1,36 +1,22 @@
 """The verdicts: one pass, in the order said, over the assertions of a slot and of the slots linked to it."""
 
-import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from demur.adjudication import intervals
 from demur.adjudication.apart import are_apart
+from demur.adjudication.authority import Authority
+from demur.adjudication.changes import Change
 from demur.adjudication.compare import Judge, Relation, denies, is_repeat, relate
-from demur.adjudication.links import Effect, Links, effect_of
+from demur.adjudication.links import Effect, Links, effect_of, slot_knows_better
 from demur.adjudication.rulings import Rulings
+from demur.adjudication.standing import Standing, a_day_apart
 from demur.core.beliefs import Belief, Bond, Cause, Status
 from demur.core.records import Assertion, Bearing, BuiltinPolicy, Certainty
-from demur.core.scopes import is_private
 from demur.core.statements import Aspect, Cue, Origin
-from demur.core.validity import DAY, Bound, Window, inferred
+from demur.core.validity import Bound, Window, inferred
 
 Pair = tuple[Belief, Belief]
-
-
-@dataclass(frozen=True, slots=True)
-class Authority:
-    personal: bool  # a person or a trusted source stands behind it, and not only an agent
-    official: bool  # a `system` fact in a shared scope
-    private: bool
-
-    def __or__(self, other: "Authority") -> "Authority":
-        return Authority(
-            self.personal or other.personal, self.official or other.official, self.private and other.private
-        )
-
-    def outranks(self, other: "Authority") -> bool:
-        return (self.personal and not other.personal) or (self.official and other.private)
 
 
 @dataclass
@@ -60,7 +46,7 @@ class Timeline:
         self._judge = judge
         self._correcting = corrections is None
         self.corrections = corrections or Corrections()
-        self.beliefs: list[Belief] = []
+        self.standing = Standing()
         self.clashes: dict[Pair, Cause] = {}
         self.suspicions: dict[Pair, Cause] = {}
         self.links = Links(bonds)
@@ -69,8 +55,6 @@ class Timeline:
         self._authority: dict[Belief, Authority] = {}
         self._met: set[frozenset[Belief]] = set()
         self._withdrawn: dict[tuple[str, str, int], Assertion] = {}  # by the revision that gives its successor
-        self._current: list[Belief] = []
-        self._archive_end = -math.inf  # beliefs outside `_current` all end by then
 
     def run(self, assertions: Iterable[Assertion]) -> "Timeline":
         for assertion in assertions:
@@ -83,9 +67,7 @@ class Timeline:
         return self
 
     def _authority_of(self, said: Assertion) -> Authority:
-        personal = said.origin.is_personal or said.id in self._rulings.confirmed
-        private = is_private(said.scope)
-        return Authority(personal, said.origin is Origin.SYSTEM and not private, private)
+        return Authority.of(said, confirmed=said.id in self._rulings.confirmed)
 
     def _open(self, said: Assertion) -> tuple[Belief, Cue]:
         """Make a belief of one assertion, with the bounds and the cue that decisions and corrections give it."""
@@ -110,54 +92,66 @@ class Timeline:
             found.append(self.corrections.replaced[found[-1].id])
         return found[1:]
 
-    def _near(self, like: Belief, window: Window) -> list[Belief]:
-        """Return a slot's standing beliefs that overlap a window, without scanning those that ended long before."""
-        pool = self.beliefs if window.start <= self._archive_end else self._current
-        found = [
-            belief
-            for belief in pool
-            if belief.slot == like.slot
-            and (belief.window.overlaps(window) or belief.window == window)
-            and belief.fate is Status.ACTIVE
-            and belief.lead.aspect is not Aspect.PAST
-        ]
-        ended = [belief.window.end for belief in self._current if belief.window.end < window.start]
-        if ended:
-            self._archive_end = max(self._archive_end, *ended)
-            self._current = [belief for belief in self._current if belief.window.end >= window.start]
-        return found
+    def _kind(self, belief: Belief, cue: Cue) -> Hashable:
+        """Return what a belief shares with others that give a value and do nothing else. None if it does more."""
+        a = belief.lead
+        does_more = cue is not Cue.NONE or a.negated or a.additive or BuiltinPolicy.NEWEST in a.policies
+        if does_more or not a.is_claim or belief.closed_by or a.id in self._rulings.reconciled:
+            return None
+        return belief.slot, self._authority[belief], a.aspect, a.single, a.changeable, a.valid_from, belief.end
 
     def _admit(self, said: Assertion) -> None:
         if withdrawn := self._withdrawn.pop((said.scope, said.source, said.revision), None):
             self.corrections.replaced[said.id] = withdrawn
         new, cue = self._open(said)
-        near = self._near(new, new.window)
+        standing, authority = self.standing, self._authority[new]
+        crowd = standing.crowd_of(self._kind(new, cue)) if standing.crowds else None
+        near = standing.near(new, new.window, crowd)
         twin = next((old for old in near if self._repeats(old, new)), None)
-        relations = {old: relate(old, new, said, self._judge) for old in near if twin is None}
+        compared = (old for old in near if twin is None and not self._is_reconciled(old, said, cue))
+        relations = {old: relate(old, new, said, self._judge) for old in compared}
         twin = twin or next((old for old, relation in relations.items() if relation is Relation.SAME), None)
-        authority = self._authority[new]
         if twin is None:
             if said.is_claim:
-                self.beliefs.append(new)
-                self._current.append(new)
+                standing.add(new)
         elif not self._absorb(twin, new, cue):
             return
         holder = self.links.holders[said.id] = twin or new
         linked = self._follow_links(holder, said, cue, authority, relations)
-        for old in self._near(holder, holder.window) if twin else near:
-            pair = frozenset((old, holder))
-            if (
-                old is holder
-                or old in linked
-                or (pair in self._met and cue is Cue.NONE)
-                or not old.window.overlaps(holder.window)
-            ):
-                continue
-            self._met.add(pair)
-            relation = relations.get(old) or relate(old, holder, said, self._judge)
-            if relation in (Relation.OPPOSITE, Relation.RIVAL):
-                cause = Cause.POLARITY if relation is Relation.OPPOSITE else Cause.VALUES
-                self._adjudicate(old, holder, said, cue, authority, cause)
+
+        def meet(others: Iterable[Belief]) -> None:
+            for old in others:
+                pair = frozenset((old, holder))
+                is_done = old is holder or old in linked or (pair in self._met and cue is Cue.NONE)
+                if is_done or not old.window.overlaps(holder.window) or self._is_reconciled(old, said, cue):
+                    continue
+                self._met.add(pair)
+                relation = relations.get(old) or relate(old, holder, said, self._judge)
+                if relation in (Relation.OPPOSITE, Relation.RIVAL):
+                    cause = Cause.POLARITY if relation is Relation.OPPOSITE else Cause.VALUES
+                    self._adjudicate(old, holder, said, cue, authority, cause)
+
+        meet(standing.near(holder, holder.window, crowd) if twin else near)
+        if twin is None and self.clashes:
+            self._gather(new, cue, near)
+        if crowd is not None and holder not in crowd.present:
+            meet(old for old in standing.near(holder, holder.window) if not is_repeat(old, holder))
+
+    def _is_reconciled(self, old: Belief, said: Assertion, cue: Cue) -> bool:
+        return cue is Cue.NONE and said.id in self._rulings.reconciled and self._rulings.keeps_both(old.lead, said)
+
+    def _gather(self, new: Belief, cue: Cue, near: Sequence[Belief]) -> None:
+        """Let a belief join the crowd whose latest it clashes with, or begin one with its rival."""
+        rivals = [old for old in near if self.clashes.get((old, new)) is Cause.VALUES]
+        if not rivals or (kind := self._kind(new, cue)) is None:
+            return
+        standing = self.standing
+        if (crowd := standing.crowd_of(kind)) and (latest := crowd.latest()):
+            if all(old in rivals for old in latest):
+                standing.gather(kind, new)
+        elif self._kind(rivals[-1], Cue.NONE) == kind and not standing.is_crowded(rivals[-1]):
+            standing.gather(kind, rivals[-1], afresh=True)
+            standing.gather(kind, new)
 
     def _follow_links(
         self, new: Belief, said: Assertion, cue: Cue, authority: Authority, relations: Mapping[Belief, Relation]
@@ -183,7 +177,7 @@ class Timeline:
                 effect = effect_of(bond, old, said, goes_back=old in overtakers)
                 if old is not first and effect in (Effect.ENDS, Effect.CORRECTS):
                     effect = Effect.OUTDATES  # it rests on two links, either of which may be wrong
-                if are_apart(bond, old, new) or _slot_knows_better(bond, old, said, cue, relations.get(old)):
+                if are_apart(bond, old, new) or slot_knows_better(bond, old, said, cue, relations.get(old)):
                     continue
                 done.add(old)
                 if self._act(effect, old, new, said, authority):
@@ -242,12 +236,18 @@ class Timeline:
         held, offered = self._authority[twin], self._authority.pop(new)
         twin.assertions.append(new.lead)
         self._authority[twin] = held | offered
+        if self._authority[twin] != held:
+            self.standing.revise(twin)
         if held.outranks(offered):
             return False
         start, end = twin.start, twin.end
         if offered.outranks(held):
             start, end, twin.closed_by = new.start, new.end, None
             self.challenges = [pair for pair in self.challenges if twin not in pair]
+            self.clashes = {
+                pair: cause for pair, cause in self.clashes.items() if twin not in pair or cause is Cause.MODEL
+            }
+            self.standing.promote(twin)
             self._met = {pair for pair in self._met if twin not in pair}
         elif cue is Cue.CHANGE and any(twin in pair for pair in self.clashes):
             start = new.start  # the announcement says when the disputed value really began
@@ -257,8 +257,7 @@ class Timeline:
             end = new.end
         if (start, end) != (twin.start, twin.end):
             intervals.place(twin, start, end)
-            if twin not in self._current:
-                self._current.append(twin)
+            self.standing.revise(twin)
         return True
 
     def _adjudicate(
@@ -297,7 +296,7 @@ class Timeline:
         own = [assertion for assertion in old.assertions if assertion.speaker == said.speaker]
         if not own or _said_together(own[-1], said):
             return False
-        return cue is Cue.CORRECTION or not said.changeable or not _a_day_apart(own[-1], said)
+        return cue is Cue.CORRECTION or not said.changeable or not a_day_apart(own[-1], said)
 
     def _take_back(self, old: Belief, said: Assertion) -> None:
         """Withdraw a speaker's own assertions. Those of other speakers stay, and may still dispute."""
@@ -311,7 +310,7 @@ class Timeline:
         if not self._correcting:
             return
         authority, slot = self._authority_of(said), self._draft(said).slot
-        for old in (belief for belief in self.beliefs if belief.slot == slot):
+        for old in (belief for belief in self.standing.beliefs if belief.slot == slot):
             if said.targets:
                 aimed = any(assertion.id in said.targets for assertion in old.assertions)
             else:
@@ -326,54 +325,23 @@ class Timeline:
         new = self._draft(said)
         authority = self._authority[new] = self._authority_of(said)
         if said.cue is Cue.CHANGE:
-            for old in self._near(new, Window.instant(said.at)):
+            for old in self.standing.near(new, Window.instant(said.at)):
                 if is_repeat(old, new) and not self._authority[old].outranks(authority):
                     intervals.close(old, inferred(said.at), said)
-        twin = next((b for b in self.beliefs if b.lead.aspect is Aspect.PAST and is_repeat(b, new)), None)
+        twin = next((b for b in self.standing.beliefs if b.lead.aspect is Aspect.PAST and is_repeat(b, new)), None)
         if twin:
             twin.assertions.append(said)
         else:
-            self.beliefs.append(new)
+            self.standing.add(new)
 
     def _changes(self, old: Belief, new: Belief, said: Assertion, cue: Cue) -> bool:
-        """Divide time between two beliefs, if what was said tells how. Return whether it did."""
-        if not said.changeable or old.lead.aspect is Aspect.EVENT:
-            return False
-        if intervals.abut(old, new):
-            return True
-        start, cued = new.start, cue is Cue.CHANGE
-        if start is None or (old.end and old.closed_by is None and old.end.at <= old.lead.at):
-            return False  # nothing overrides a stated end that already lay in the past
-        if not cued:
-            # "since March" is a change only if March came after the old value was last affirmed.
-            begins_later = start.stated and start.at > old.assertions[-1].at and start.at.timestamp() > old.window.start
-            return begins_later and new.window.end > said.at.timestamp() and self._end(old, start, said)
-        if not start.stated and start.at < said.at and said.id not in self.corrections.replaced:
-            start = inferred(said.at) if start.at.timestamp() <= old.window.start else start
-        if old.start and all(intervals.holds_after(assertion, start) for assertion in old.assertions):
-            return self._predates(old, new, said, start)
-        if old.start and old.start.stated and old.start.at >= start.at and start.stated:
-            return self._shares_period(old, new, said, start)
-        return self._end(old, start, said)
+        return Change(old, new, said, self._end).divides(
+            cued=cue is Cue.CHANGE,
+            corrects=said.id in self.corrections.replaced,
+            outranks=self._authority[new].outranks(self._authority[old]),
+        )
 
-    def _predates(self, old: Belief, new: Belief, said: Assertion, start: Bound) -> bool:
-        """The change lies before the belief that was told first, which therefore ends it."""
-        if old.start is None or self._authority[new].outranks(self._authority[old]):
-            return False
-        if old.start.at.timestamp() < intervals.period_end(start):
-            return self._shares_period(old, new, said, start)
-        intervals.close(new, old.start, old.lead)
-        return True
-
-    def _shares_period(self, old: Belief, new: Belief, said: Assertion, start: Bound) -> bool:
-        """Both begin within one year, month or day: the later word ends the other when it was said."""
-        moment = inferred(said.at)
-        if (old.start == start and not said.negated) or said.at.timestamp() <= old.window.start:
-            return False
-        intervals.place(new, moment, new.end)
-        return self._end(old, moment, said)
-
-    def _end(self, old: Belief, at: Bound, by: Assertion) -> bool:
+    def _end(self, old: Belief, at: Bound, by: Assertion) -> None:
         """Close a belief. What it held about a time long after that is admitted again, as a new claim."""
         later = [assertion for assertion in old.assertions[1:] if intervals.holds_after(assertion, at)]
         if later:
@@ -381,11 +349,10 @@ class Timeline:
         intervals.close(old, at, by)
         for assertion in later:
             self._resume(assertion, by)
-        return True
 
     def _resume(self, assertion: Assertion, interruption: Assertion) -> None:
         start = intervals.own_bounds(assertion)[0]
-        for belief in self.beliefs:
+        for belief in self.standing.beliefs:
             if start and interruption in belief.assertions and belief.window.end > start.at.timestamp():
                 intervals.close(belief, start, assertion)
         self._admit(assertion)
@@ -397,26 +364,13 @@ class Timeline:
         ends = said.changeable and old.lead.aspect is Aspect.STATE
         if BuiltinPolicy.SELF_UPDATE in said.policies and ends and new.window.end > said.at.timestamp():
             voices = [a for a in old.assertions if a.origin is not Origin.AGENT] or old.assertions
-            if all(a.speaker == said.speaker for a in voices) and _a_day_apart(voices[-1], said):
+            if all(a.speaker == said.speaker for a in voices) and a_day_apart(voices[-1], said):
                 if new.start is None or new.window.start <= old.window.start:
                     intervals.place(new, new.start if said.aspect is Aspect.STATE else inferred(said.at), new.end)
                 return BuiltinPolicy.SELF_UPDATE
         if BuiltinPolicy.NEWEST in said.policies and (ends or not self._is_confirmed(old)):
             return BuiltinPolicy.NEWEST
         return None
-
-
-def _slot_knows_better(bond: Bond, old: Belief, said: Assertion, cue: Cue, relation: Relation | None) -> bool:
-    """Where one slot holds both sides, a link may only supply what the extractor did not see."""
-    if relation in (Relation.RIVAL, Relation.OPPOSITE):
-        fixed = bond.link.bearing is Bearing.CLASHES and relation is Relation.RIVAL
-        tells = bond.announced or bond.link.bearing is Bearing.CORRECTS or fixed
-        return not (bond.certainty is Certainty.FIRM and cue is Cue.NONE and tells)
-    return relation is not None and said.single and said.negated == old.lead.negated and not bond.announced
-
-
-def _a_day_apart(earlier: Assertion, later: Assertion) -> bool:
-    return (later.at - earlier.at).total_seconds() >= DAY
 
 
 def _said_together(a: Assertion, b: Assertion) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from functools import cached_property
 from typing import Protocol
 
 from demur.core.ledger import Ledger
@@ -106,7 +107,7 @@ class Settlement:
     changed_at: datetime | None = None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Dispute:
     """A conflict inside the engine."""
 
@@ -116,15 +117,27 @@ class Dispute:
     sides: tuple[Belief, ...]  # in the order said
     clashes: tuple[tuple[Belief, Belief], ...] = ()  # in a challenge, the stronger is first
     settlement: Settlement | None = None
+    # In each of these all clash with all, and `clashes` has only enough of the pairs to show when.
+    crowds: tuple[frozenset[Belief], ...] = ()
+
+    @cached_property
+    def _clashes_of(self) -> dict[Belief, list[tuple[Belief, Belief]]]:
+        found: dict[Belief, list[tuple[Belief, Belief]]] = {}
+        for pair in self.clashes:
+            for side in pair:
+                found.setdefault(side, []).append(pair)
+        return found
+
+    def rivals(self, belief: Belief) -> set[Belief]:
+        """Return the sides that cannot hold together with `belief`."""
+        crowded = (side for crowd in self.crowds if belief in crowd for side in crowd.intersection(self.sides))
+        compared = (side for pair in self._clashes_of.get(belief, ()) for side in pair)
+        return {*compared, *(side for side in crowded if side.window.overlaps(belief.window))} - {belief}
 
     def contested(self, belief: Belief) -> Iterator[Window]:
         """Yield the spans of valid time for which this conflict keeps `belief` out of strict recall."""
-        for first, second in self.clashes:
-            if self.status is ConflictStatus.OPEN:
-                affected = belief is first or belief is second
-            else:
-                affected = self.cause is Cause.AUTHORITY and belief is second
-            if affected:
+        for first, second in self._clashes_of.get(belief, ()):
+            if self.status is ConflictStatus.OPEN or (self.cause is Cause.AUTHORITY and belief is second):
                 yield Window() if self.cause is Cause.MODEL else first.window.shared(second.window)
 
 

@@ -46,6 +46,14 @@ class Shelf:
     undivided: bool = False  # values of different families can meet
 
 
+@dataclass(slots=True)
+class Survey:
+    """Where a fold's conflicts have been found, so that listing them need not fold everything."""
+
+    upto: dict[str, float] = field(default_factory=dict)  # how far into each scope it has looked
+    sides: dict[str, str] = field(default_factory=dict)  # an assertion of each conflict, by the conflict's id
+
+
 def given_name(name: str) -> str:
     """Return "wilma" for "Dr Wilma Okafor", and nothing for "Wilma" or "Dr Okafor"."""
     parts = [part for part in normal(name).split() if part.rstrip(".") not in _TITLES]
@@ -90,6 +98,7 @@ class Ledger:
         self.tombstones: dict[str, Tombstone] = {}  # those not lifted
         self.barred: dict[str, set[str]] = {}  # their hashes, each with the tombstones that hold it
         self.consolidated = 0
+        self.survey = Survey()  # of this scope's fold alone
         self._said: dict[tuple[str, int], list[Assertion]] = {}
         self._facts: dict[tuple[str, int], list[Fact]] = {}
         self._remarks: dict[str, Assertion] = {}

@@ -37,7 +37,9 @@ def hit_line(hit: Hit) -> str:
     when = interval(hit.claim) if hit.claim else hit.at.date().isoformat()
     notes = "; ".join(filter(None, [when, *hit.labels]))
     text = hit.text if hit.claim else f'{hit.speaker}: "{hit.text}"'
-    citation = f"{f'({notes}) ' if notes else ''}[{', '.join(hit.sources[:3])}]"
+    documents = {said.source_id: said.document for said in hit.claim.evidence} if hit.claim else {}
+    cited = ", ".join(documents.get(source) or source for source in hit.sources[:3])
+    citation = f"{f'({notes}) ' if notes else ''}[{cited}]"
     return f"{hit.kind:9}{plain(text)} {dim(plain(citation))}"
 
 

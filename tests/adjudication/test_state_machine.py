@@ -133,6 +133,12 @@ class History(RuleBasedStateMachine):
             assert self._state(known_at=moment) == state
 
     @invariant()
+    def every_conflict_of_a_claim_is_listed(self):
+        claims = self.memory.claims(mode="associative")
+        found = {conflict.id for claim in claims for conflict in self.memory.why(claim.id).conflicts}
+        assert found <= {conflict.id for conflict in self.memory.conflicts("all")}
+
+    @invariant()
     def the_tables_hold_the_fold(self):
         assert self.memory.view(user="root", role="owner").doctor() == []
 

@@ -34,7 +34,7 @@ def resolution_fields(dispute: Dispute, keep: str, changed_at: datetime | None) 
     winner = next((s for s in sides if keep in (s.id, *(a.id for a in (*s.assertions, *s.retired)))), None)
     if winner is not None:
         # A side that clashes only with the losers, such as Germany beside Berlin, is left as it is.
-        rivals = {side for pair in dispute.clashes if winner in pair for side in pair} - {winner}
+        rivals = dispute.rivals(winner)
         kept: tuple[int, ...] = (sides.index(winner),)
         dropped = tuple(index for index in everyone if sides[index] in rivals)
     elif keep in (BOTH, NEITHER):

@@ -97,10 +97,9 @@ class Reader:
         raise NotFoundError(f"There is no claim {claim_id!r}.")
 
     def conflict(self, conflict_id: str) -> tuple[Beliefs, Dispute]:
-        for outlook in self.outlooks:
-            for dispute in outlook.all_disputes():
-                if dispute.id == conflict_id:
-                    return outlook, dispute
+        for outlook in self.outlooks if isinstance(conflict_id, str) else ():
+            if dispute := outlook.dispute(conflict_id):
+                return outlook, dispute
         raise NotFoundError(f"There is no conflict {conflict_id!r}.")
 
 

@@ -82,8 +82,7 @@ class Vault:
     _turns: "WeakValueDictionary[str, _Turn]" = field(default_factory=WeakValueDictionary)
 
     @classmethod
-    def open(cls, location: Location, embedder: str | None, models: Models, capacity: int | None = None) -> "Vault":
-        """Of several openings that give a capacity, the last has its way."""
+    def open(cls, location: Location, embedder: str | None, models: Models) -> "Vault":
         with _opening:
             vault = _open.get(location.key)
             if vault is not None and not vault.store.is_usable():
@@ -91,7 +90,6 @@ class Vault:
                 vault = None
             vault = vault or cls(location.open(lambda: _working(embedder, models)), location)
             vault._holders += 1
-            vault.capacity = capacity or vault.capacity
             if location.key is not None:
                 _open[location.key] = vault
             try:
