@@ -56,6 +56,7 @@ _ATTRIBUTE = re.compile(
     r"(?P<value>(?:[^a-z\s]|\S*[\d@/]|\S+\.\w)[^,]*?(?:,\d{3}[^,]*?)*)\.?"
 )
 _VALUE_WORDS = 8
+_LONGEST_CLAUSE = 300
 
 
 class Pair(NamedTuple):
@@ -68,6 +69,11 @@ class Pair(NamedTuple):
 def name_in(heading: str) -> str:
     """Return "Ledger service" for "2. Runbook: Ledger service"."""
     return _GENRE.sub("", _GENRE.sub("", heading)).strip() or heading
+
+
+def looks_like_heading(line: str) -> bool:
+    """Tell whether a line that is set apart, though not marked as a heading, is short and unfinished like one."""
+    return bool(re.fullmatch(r"[^\W\d_][^:]{0,58}[\w)]", line)) and line[0].isupper() and len(line.split()) <= 5
 
 
 def is_plain(name: str) -> bool:
@@ -93,7 +99,7 @@ def is_thing(name: str) -> bool:
 
 def is_part(name: str) -> bool:
     """Tell whether it is something that many things have one of, such as "Staging" or "Database"."""
-    return name.lower() in KINDS | _PARTS
+    return set(name.lower().split()) <= KINDS | _PARTS
 
 
 def names_subject(words: str, section: str) -> bool:
@@ -156,7 +162,7 @@ def pairs_in(text: str, lines: Iterable[Span]) -> Iterator[Pair]:
 
 def _attributes(text: str, sentence: Span) -> Iterator[Pair]:
     for clause in re.split(r",? and (?=the |its )|; ", text[slice(*sentence)]):
-        match = _ATTRIBUTE.fullmatch(clause)
+        match = _ATTRIBUTE.fullmatch(clause) if len(clause) <= _LONGEST_CLAUSE else None
         if match and _gives_value(match["key"], match["value"]) and not is_thing(match["key"]):
             if STOP_WORDS.isdisjoint(match["key"].split()) and not re.search(r"\b(?:if|unless|when|but)\b", clause):
                 start = text.index(clause, sentence[0])

@@ -141,15 +141,30 @@ def _attributes(pairs: Sequence[Pair], subject: Term, ontology: Ontology) -> Ite
             )
 
 
+def _belongs(term: Term, subject: Term) -> bool:
+    """Tell "the database" and "Backups", which other subjects have too, from "Piet Vos" and "the billing service"."""
+    name = term.name
+    if term.qualifier or normal(subject.name) in normal(name) or term.kind in (TermKind.SPEAKER, TermKind.LITERAL):
+        return False
+    if headings.is_thing(name):
+        return headings.is_part(name) or headings.is_topic(name)
+    if term.kind is TermKind.DESCRIPTION or _COMMON.fullmatch(name):
+        return True
+    # A capital at the start of a sentence shows nothing, and one service's Postgres is not another's.
+    is_plural = name.endswith("s") and not term.type
+    return bool(_COMMON.fullmatch(name[0].lower() + name[1:])) and (
+        is_plural or (headings.is_thing(subject.name) and term.type in ("", "product"))
+    )
+
+
 def _tied(said: Statement, subject: Term) -> Statement:
     def is_it(term: Term) -> bool:
         return term.type == PARTY or (term.kind is not TermKind.LITERAL and _is_subject(term.name, subject))
 
     about, name = said.subject, said.subject.name
-    is_common = about.kind is TermKind.DESCRIPTION or (about.kind is TermKind.NAME and _COMMON.fullmatch(name))
     if is_it(about):
         about, name = replace(subject, type=subject.type or about.type.replace(PARTY, "")), _shown(subject)
-    elif is_common and not (about.qualifier or headings.is_thing(name) or normal(subject.name) in normal(name)):
+    elif _belongs(about, subject):
         about = replace(about, qualifier=f"{subject.qualifier or subject.name} {name}")
         name = f"{_shown(subject)}'s {name}"
     value = subject if is_it(said.object) else said.object

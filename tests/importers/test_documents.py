@@ -81,6 +81,26 @@ def test_every_format_gives_the_same_sections(name):
     ]
 
 
+def test_headings_are_told_by_their_looks_where_nothing_marks_them():
+    lines = ["Ledger service", "The port is 1.", "Admin API", "The port is 2."]
+    document = fpdf.FPDF()
+    document.add_page()
+    for line in lines:
+        document.set_font("Helvetica", "B" * (line == "Admin API"))
+        document.cell(text=line, new_x="LMARGIN", new_y="NEXT")
+    files = {
+        "a.pdf": bytes(document.output()),
+        "a.txt": "{}\n{}\n\n{}\n{}".format(*lines),
+        "a.md": "**{}**\n\n{}\n\n**{}**\n\n{}".format(*lines),
+    }
+    for name, text in files.items():
+        assert facts(text, name) == ["Ledger service|port|1", "Ledger service Admin API|port|2"], name
+
+
+def test_a_heading_with_nothing_under_it_is_kept():
+    assert [s.text for s in split("# Pay\n## Port 80 is closed")] == ["Pay › Port 80 is closed\n\nPort 80 is closed"]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_from_windows_reads_the_same(encoding):
     for name in ("b.MD", "c.txt", "d.html"):

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from demur.english.headings import BESIDE, FENCE, as_pair
+from demur.english.headings import BESIDE, FENCE, as_pair, looks_like_heading
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 TITLE = 0  # the level of a title that front matter gives
 
+_BOLD = 7  # the level of a line in bold
 _SHORT_LINE = 40
 _MARKUP = re.compile(r"<!--|</?(?:a|b|br|code|del|em|i|img|ins|kbd|mark|s|small|span|strong|sub|sup|u)\b", re.I)
 _KEY_COLUMN = re.compile(r"|(?:key|field|setting|propert(?:y|ie)|attribute|item|parameter|option|fact|what|topic)s?")
@@ -51,11 +52,18 @@ def blocks(markdown: str) -> Iterator[Heading | str]:
                 plain = {key: " ".join(value.split()) for key, value in fields.items() if isinstance(value, str)}
                 yield Heading(TITLE, plain.get("title", ""))
                 yield from (f"{key}: {value}" for key, value in plain.items() if not _SITE_KEYS.fullmatch(key))
-    for node in SyntaxTreeNode(_parser().parse(markdown)).children:
+    for number, node in enumerate(SyntaxTreeNode(_parser().parse(markdown)).children):
         if node.type == "heading":
             yield Heading(int(node.tag[1]), " ".join(_inline(node).split()))
+        elif _is_bold(node) and looks_like_heading(_inline(node)):
+            yield Heading(_BOLD if number else 1, _inline(node))
         else:
             yield from filter(str.strip, _block(node))
+
+
+def _is_bold(node: "Node") -> bool:
+    parts = node.children[0].children if node.type == "paragraph" else []
+    return [part.type for part in parts if part.children or part.content] == ["strong"]
 
 
 def _block(node: "Node") -> Iterator[str]:

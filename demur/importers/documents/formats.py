@@ -9,6 +9,7 @@ from typing import Any
 
 from demur.core.errors import DemurError, InvalidInputError
 from demur.core.extras import require
+from demur.english.headings import looks_like_heading
 
 _EXTRA = "documents"
 _NOT_CONTENT = "head, title, script, style, nav, template, noscript, svg, button, body > footer, [hidden]"
@@ -65,12 +66,14 @@ def _on_page(page: Any) -> Iterator[tuple[float, float, float, str]]:
         at_edge = not 0.1 < line["top"] / page.height < 0.9
         if not (at_edge and _PAGE_NUMBER.fullmatch(line["text"])):
             size = round(min(character["size"] for character in line["chars"]))
-            yield line["top"], line["bottom"], size, re.sub("^[•◦▪] ?", "- ", _escaped(line["text"]))
+            text = re.sub("^[•◦▪] ?", "- ", _escaped(line["text"]))
+            is_bold = looks_like_heading(text) and all("bold" in c["fontname"].lower() for c in line["chars"])
+            yield line["top"], line["bottom"], size, f"**{text}**" if is_bold else text
     page.close()
 
 
 def _from_pdf(data: bytes) -> str:
-    """A PDF has no structure but its looks: larger type is a heading, and a gap ends a paragraph."""
+    """A PDF has no structure but its looks: larger or bold type is a heading, and a gap ends a paragraph."""
     with require("pdfplumber", _EXTRA).open(io.BytesIO(data)) as pdf:
         lines = [line for page in pdf.pages for line in sorted(_on_page(page))]
     if not lines:
@@ -78,23 +81,37 @@ def _from_pdf(data: bytes) -> str:
     amounts = Counter[float]()
     for *_, size, text in lines:
         amounts[size] += len(text) if size else 0
-    body = amounts.most_common(1)[0][0]
+    body = min(size for size, amount in amounts.items() if amount >= max(amounts.values()) / 2)
+    if _heads(lines[0][3], lines[1][3] if len(lines) > 1 else "") and max(amounts) == body:
+        lines[0] = (*lines[0][:3], f"**{lines[0][3]}**")  # all is in one size, and this reads as its title
     levels = sorted((size for size in amounts if size > body * _HEADING_SIZE), reverse=True)
-    parts, last_bottom, last_size = [], 0.0, -1.0
+    parts, last_bottom, last_size = [""], 0.0, -1.0
     for top, bottom, size, text in lines:
         continues = size == last_size and top - last_bottom < size * 0.8
         if size in levels:
             parts.append(f" {text}" if continues else f"\n\n{'#' * min(levels.index(size) + 1, 6)} {text}")
         else:
-            parts.append(f"\n{text}" if continues and size else f"\n\n{text}")
+            is_apart = not (continues and size) or text.startswith("**") or parts[-1].endswith("**")
+            parts.append(f"\n\n{text}" if is_apart else f"\n{text}")
         last_bottom, last_size = bottom, size
     return "".join(parts)
 
 
 def _from_text(data: bytes) -> str:
-    """Plain text is indented for looks, not to mark code, and a short first line that stands alone is its title."""
-    text = "\n".join(line.strip() for line in decoded(data).strip().splitlines())
-    return re.sub(r"\A(\w[^\n:]{0,58}[\w)])(?=\n\n|\n[^\n:]{1,30}: )", r"# \1", text).replace("<", r"\<")
+    """Plain text is indented for looks, not to mark code, and a short line after a gap is a heading."""
+    lines = [line.strip().replace("<", r"\<") for line in decoded(data).strip().splitlines()]
+    for number, (before, line, after) in enumerate(zip(["", *lines], lines, [*lines[1:], ""], strict=False)):
+        if not before and _heads(line, after):
+            lines[number] = f"{'##' if number else '#'} {line}"
+    return "\n".join(lines)
+
+
+def _heads(line: str, after: str) -> bool:
+    """It is neither underlined, nor the start of a sentence or of a list of such lines."""
+    is_set_off = (
+        not after or after.startswith(("- ", "* ", "1")) or (after[0].isupper() and not looks_like_heading(after))
+    )
+    return looks_like_heading(line) and is_set_off
 
 
 _READERS: dict[str, Callable[[bytes], str]] = {

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from demur.core.keys.text import CHUNK_CHARS, chunks, clean, normal
@@ -51,6 +52,11 @@ def _outline(markdown: str) -> list[tuple[Trail, list[str]]]:
         elif block.text:
             above = (heading for heading in found[-1][0] if heading.level < block.level)
             found.append(((*above, Heading(block.level, block.text[:_HEADING_CHARS])), []))
+            found[-1][1].extend([block.text] if len(block.text) > _HEADING_CHARS else [])
+    # A heading with nothing under it may itself say something.
+    for (trail, body), (below, _) in pairwise([*found, ((), [])]):
+        if trail and not body and len(below) <= len(trail):
+            body.append(trail[-1].text)
     return [(trail, body) for trail, body in found if body]
 
 

@@ -32,8 +32,10 @@ def walk(root: Path, ignore: Sequence[str], store: Path | None) -> list[Path | L
     def visit(folder: Path, inherited: Rules) -> Iterator[Path | LeftOut]:
         try:
             entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
-            files = [Path(entry) for name in _IGNORE_FILES for entry in entries if entry.name == name]
-            patterns = [line for file in files if file.is_file() for line in decoded(file.read_bytes()).splitlines()]
+            files = [
+                e for name in _IGNORE_FILES for e in entries if e.name == name and e.is_file(follow_symlinks=False)
+            ]
+            patterns = [line for file in files for line in decoded(Path(file).read_bytes()).splitlines()]
             rules = [*inherited, (folder, GitIgnoreSpec.from_lines(patterns))] if patterns else inherited
         except (OSError, ValueError) as error:
             yield LeftOut(folder, f"It cannot be read ({getattr(error, 'strerror', error)}).", is_unknown=True)
@@ -46,6 +48,8 @@ def walk(root: Path, ignore: Sequence[str], store: Path | None) -> list[Path | L
                 yield from visit(path, rules)
             elif entry.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
                 yield LeftOut(path, "It is a link that leads out of the folder.")
+            elif entry.is_symlink() and os.path.isdir(path):  # noqa: PTH112 - it raises nothing
+                continue  # the folder that it leads to is walked where it lies
             elif path.suffix.lower() not in SUFFIXES:
                 yield LeftOut(path, f"sync reads only {', '.join(SUFFIXES)}.")
             else:
