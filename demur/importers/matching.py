@@ -281,4 +281,6 @@ def _is_similar(turn: _Turn, message: Message) -> bool:
 
 def _is_telling(message: Message) -> bool:
     """Tell whether two conversations are unlikely to share this message by chance, as they may a greeting."""
-    return (message.voice is Voice.USER) + _is_timed(message) + (len(message.text.split(maxsplit=2)) > 2) >= 2
+    return (message.voice in (Voice.USER, Voice.NOTE)) + _is_timed(message) + (
+        len(message.text.split(maxsplit=2)) > 2
+    ) >= 2

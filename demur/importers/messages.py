@@ -9,7 +9,7 @@ from demur.core.errors import InvalidInputError
 from demur.core.keys.text import clean, required
 from demur.core.limits import MAX_BATCH_MESSAGES, MAX_NAME_CHARS, MAX_TURN_CHARS
 from demur.core.metadata import encode_metadata
-from demur.core.statements import Origin, Voice
+from demur.core.statements import Voice
 from demur.core.validity import optional_time
 from demur.importers.parts import Parts, cites, is_result
 from demur.importers.shapes import ROLES, as_fields, fields_of, items_of
@@ -23,7 +23,7 @@ class Message:
     at: datetime | None = None
     name: str | None = None  # the speaker, or the tool
     metadata: str = ""  # as a Revision holds it
-    origin: Origin | None = None  # the most that it can be, where its shape tells more than its role
+    untrusted: bool = False  # its shape shows it, whatever its role and whoever vouches for it
 
 
 def source_id(value: object, what: str = "id") -> str:
@@ -53,7 +53,7 @@ def read_messages(content: object, id: str | None = None) -> tuple[list[Message]
             if chunk is not None and _continues(chunk, fields):
                 begun = messages.pop()
                 text = _bounded(begun.text + read[-1].text)
-                read[-1] = replace(begun, text=text, origin=begun.origin or read[-1].origin)
+                read[-1] = replace(begun, text=text, untrusted=begun.untrusted or read[-1].untrusted)
             messages += read
             is_chunk = str(fields.get("type")).endswith("MessageChunk")
             chunk = {**fields, "id": messages[-1].id} if is_chunk else None
@@ -96,7 +96,7 @@ def read_message(item: Mapping[str, Any], tools: dict[object, str]) -> list[Mess
         optional_time(item.get("at"), "at"),
         None if name is None else required(name, "name", MAX_NAME_CHARS),
         encode_metadata(item.get("metadata")),
-        Origin.UNTRUSTED if voice is Voice.ASSISTANT and (parts.cites or cites(item)) else None,
+        parts.is_torn or (voice is Voice.ASSISTANT and (parts.cites or cites(item))),
     )
     is_silent = not message.text.strip() and voice is not None
     is_whole = is_silent and len(parts.results) == 1 and (voice is Voice.TOOL or item.get("is_whole"))
@@ -107,7 +107,7 @@ def read_message(item: Mapping[str, Any], tools: dict[object, str]) -> list[Mess
             voice=Voice.TOOL,
             id=message.id if is_whole else message.id and f"{message.id}/result-{number}",
             name=result.name,
-            origin=Origin.UNTRUSTED if result.untrusted else None,
+            untrusted=result.untrusted,
         )
         for number, result in enumerate(parts.results, 1)
     ]

@@ -67,12 +67,15 @@ class Parts:
     words: list[str] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
     cites: bool = False
+    is_torn: bool = False  # text of an unknown kind stood between its words, and may have been a "not"
+    _has_gap: bool = False
 
     def take(self, content: object, depth: int = 0) -> None:
         check_depth(depth)
         content = plain(content)
         if isinstance(content, str):
             self.words.append(content)
+            self.is_torn |= self._has_gap
         elif isinstance(content, list | tuple):
             for part in content:
                 self.take(part, depth + 1)
@@ -108,6 +111,7 @@ class Parts:
             if is_result(kind):
                 self.take_result(part, kind)
             else:
+                self._has_gap |= bool(self.words and part.get("text")) and kind != "text_plain"
                 self.results.append(Result("", clean(kind)[:MAX_NAME_CHARS], untrusted=True))
 
 

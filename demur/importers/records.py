@@ -1,21 +1,23 @@
-"""One message from an object or a table's row, whatever its fields are called."""
+"""One message from an object or a table's row: by a product's own rules, or whatever its fields are called."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
 from demur.core.errors import InvalidInputError
-from demur.core.statements import Voice
-from demur.importers import mem0
-from demur.importers.messages import as_item, read_message, source_id
+from demur.core.results import Skipped
+from demur.importers.messages import as_item, source_id
 from demur.importers.parts import is_known
-from demur.importers.rows import Row, Talk
-from demur.importers.shapes import ROLES, as_fields
-from demur.importers.times import Calendar
+from demur.importers.products import claude_code, codex, discord, gemini, mcp_memory, mem0, messenger, slack, telegram
+from demur.importers.rows import NOTICE, Entry, Setting, role_of, said
+from demur.importers.shapes import as_fields, fields_of
 
+_PRODUCTS = (claude_code, codex, slack, telegram, messenger, discord, gemini, mcp_memory)
 # Where a record has several spellings of one field, the earliest here counts.
 _SPELLINGS = {
     "content": "content text message messagetext messagecontent messagebody body utterance msg value parts",
@@ -27,14 +29,18 @@ _SPELLINGS = {
     "at": "at timestamp createdat createtime created datetime sentat sent ts timestampms createdon messagedate",
     "date": "date day",
     "time": "time",
+    "zone": "timezone tz",
+    "updated": "updatedat",
     "memory": "memory",
     "type": "type",
+    "metadata": "metadata",
+    "bot": "isbot bot frombot",
+    "own": "isfromme fromme",
+    "deleted": "isdeleted deleted",
+    "more": "response reply replies answer completion children comments caption",
 }
-_LABELS = {
-    "user": "me you yousaid",
-    "assistant": "bot chatbot agent gpt chatgpt chatgptsaid claude gemini copilot llm aiassistant",
-    "tool": "observation toolresult tooloutput toolresponse",
-}
+_EVENTS = "join joined leave left service notice notification event reaction".split()
+_SPREADSHEET_ERRORS = ("#NAME?", "#VALUE!", "#REF!", "#ERROR!")
 
 
 @lru_cache(maxsize=1024)
@@ -55,69 +61,91 @@ def recognise(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for (_, name), value in known if name == "content" or not isinstance(value, list | Iterator)}
 
 
-@lru_cache(maxsize=1024)
-def role_of(label: str) -> str | None:
-    """Return the role that a label such as "Human" or "ChatGPT" stands for, or None if it is someone's name."""
-    word = re.sub(r"[\W_]", "", label.lower())
-    role = word if word in ROLES else next((role for role, words in _LABELS.items() if word in words.split()), None)
-    return {"human": "user", "ai": "assistant", "model": "assistant"}.get(role or "", role)
+def read(where: str, record: object, setting: Setting) -> Iterator[Entry]:
+    raw = fields_of(record)
+    if product := next((product for product in _PRODUCTS if product.recognises(raw, setting)), None):
+        yield from product.read(where, raw, setting)
+        return
+    fields = as_fields(record)
+    found = recognise(fields)
+    # An item of an unknown kind among a model's messages may have brought it outside text.
+    is_strange = setting.has_roles and "type" in found and not found.keys() & {"content", "role", "name"}
+    if is_strange or (is_known(str(fields.get("type"))) and not isinstance(found.get("content"), str)):
+        found = recognise(fields := as_item(fields))
+    with suppress(ValueError, RecursionError):  # a table holds it as text
+        found["metadata"] = json.loads(text) if isinstance(text := found.get("metadata"), str) else text
+    at = _time(fields, found, where, setting)
+    if "content" not in found and "memory" in map(_meant, fields):
+        yield from mem0.read(where, fields, found, setting.time(found.get("updated"), where) or at)
+        return
+    role, name = _speaker(found)
+    content = _content(fields, found)
+    talk = setting.talk
+    if isinstance(conversation := _tidy(found.get("conversation")), str):
+        talk = replace(talk, name=source_id(conversation, "The conversation's id"))
+    shaped = {"role": role, "name": name, "content": content, "id": _tidy(found.get("id")), "at": at or setting.start}
+    yield from said(where, talk, {**fields, **shaped, "metadata": found.get("metadata")}, setting.tools)
+    for key, value in fields.items():
+        is_other = _meant(key) == "content" and isinstance(value, str) and isinstance(content, str) and value != content
+        if (is_other and value.strip()) or (_meant(key) == "more" and value and not str(value).isdigit()):
+            yield Skipped(where=where, why=f"Its {key!r} is not read.")
+    setting.start, setting.has_roles = None, setting.has_roles or "role" in found
+    if role == "user" and isinstance(content, str):
+        setting.tools.clear()
 
 
-@dataclass(slots=True)
-class Reader:
-    """Reads the records of one list or table."""
-
-    talk: Talk
-    calendar: Calendar
-    start: datetime | None = None  # when the conversation began, until its first message has been read
-    _tools: dict[object, str] = field(default_factory=dict)
-
-    def read(self, where: str, record: object) -> Iterator[Row]:
-        fields = as_fields(record)
-        fields = as_item(fields) if is_known(str(fields.get("type"))) else fields
-        found = recognise(fields)
-        at = self._time(found, where)
-        if "content" not in found and any(key.strip().lower() == "memory" for key in fields):
-            yield mem0.read(where, fields, found, at)
-            return
-        role, name = _speaker(found)
-        content = found.get("content", "")
-        if "content" not in found and not any(_is_body(key) for key in fields):
-            raise InvalidInputError("It has no 'content' or 'text'.")
-        content = str(content) if type(content) in (int, float) else content
-        shaped = {"role": role, "name": name, "content": content, "id": _tidy(found.get("id")), "at": at or self.start}
-        messages = read_message({**fields, **shaped, "metadata": None}, self._tools)
-        talk = self.talk
-        if isinstance(conversation := _tidy(found.get("conversation")), str):
-            talk = replace(talk, name=source_id(conversation, "The conversation's id"))
-        self.start = None
-        if messages[-1].voice is Voice.USER:
-            self._tools.clear()
-        yield from (Row(where, talk, message) for message in messages)
-
-    def _time(self, found: Mapping[str, Any], where: str) -> datetime | None:
-        day, clock = found.get("date"), found.get("at", found.get("time"))
-        if day is not None and isinstance(clock, str) and self.calendar.is_clock(clock):
-            return self.calendar.read(f"{day} {clock}", where)
-        return self.calendar.read(day if clock is None else clock, where)
+def _meant(key: str) -> str | None:
+    return found[1] if (found := meaning(key)) else None
 
 
-def _is_body(key: str) -> bool:
-    return key in ("tool_calls", "function_call") or (meaning(key) or (0, ""))[1] == "content"
+def _is_set(value: object) -> bool:
+    return str(value).strip().lower() in ("true", "1", "1.0", "yes")
+
+
+def _content(fields: Mapping[str, Any], found: Mapping[str, Any]) -> object:
+    bodies = {
+        key.strip().lower() for key in fields if key in ("tool_calls", "function_call") or _meant(key) == "content"
+    }
+    # ShareGPT calls its text "value", and so does any list of settings.
+    if not bodies or (bodies == {"value"} and "role" not in found and not {"from", "speaker"} & fields.keys()):
+        raise InvalidInputError("It has no 'content' or 'text'.")
+    if _is_set(found.get("deleted")):
+        raise InvalidInputError("It is marked as deleted.")
+    if str(found.get("type")).lower() in _EVENTS:
+        raise InvalidInputError(NOTICE)
+    if (content := found.get("content", "")) in _SPREADSHEET_ERRORS:
+        raise InvalidInputError("A spreadsheet took its text for a formula. Import the file as it was exported.")
+    return str(content) if type(content) in (int, float) else content
+
+
+def _time(fields: Mapping[str, Any], found: Mapping[str, Any], where: str, setting: Setting) -> datetime | None:
+    day, clock, calendar = found.get("date"), found.get("at", found.get("time")), setting.export.calendar
+    if day is not None and isinstance(clock, str) and calendar.is_clock(clock):
+        clock = f"{day} {clock}"
+    headings = " ".join(key for key in fields if _meant(key) in ("at", "date", "time"))
+    headed = re.search(r"\(([A-Z]{2,3}T|(?:UTC|GMT)[-+][\d:]+|[A-Z][a-z]+/\w+)\)", headings)  # "Time (PST)"
+    return calendar.read(day if clock is None else clock, where, found.get("zone") or (headed and headed[1]))
 
 
 def _tidy(value: object) -> object:
     """Return an id or a name as text, as it was before a spreadsheet padded it or made it a float."""
     if type(value) in (int, float, str):
-        return re.sub(r"^(\d+)\.0$", r"\1", str(value).strip()) or None
+        text = re.sub(r"^(\d+)\.0$", r"\1", str(value).strip())
+        return None if re.fullmatch(r"\d[.,]\d+E\+\d+", text) else text or None  # rounded, so no longer its own
     return value
 
 
 def _speaker(found: Mapping[str, Any]) -> tuple[str, object]:
     """Return a record's role, and its speaker's name if it gives one."""
-    role, name = found.get("role"), _tidy(found.get("name"))
+    role, name, is_bot = found.get("role"), _tidy(found.get("name")), _is_set(found.get("bot"))
     if isinstance(name, Mapping):
+        inner = recognise(name)
+        is_bot |= _is_set(inner.get("bot")) or role_of(str(inner.get("type"))) == "assistant"
         role, name = role or name.get("role"), name.get("name") or name.get("username")
+    if is_bot and role is None:
+        return "assistant", name
+    if _is_set(found.get("own")):  # the name on such a row is often the other party's
+        return "user", None
     named_role = role_of(name) if isinstance(name, str) else None
     if role is None:
         role = named_role or role_of(str(found.get("type")))

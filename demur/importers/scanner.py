@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator
 from typing import Any, TextIO
 
 from demur.core.results import Skipped
-from demur.importers.rows import UnusableFileError
+from demur.importers.errors import UnusableFileError
 
 WINDOW_CHARS = 1 << 20
 _LONGEST_TOKEN = 16

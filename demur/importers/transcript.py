@@ -4,36 +4,29 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from demur.core.results import Skipped
-from demur.importers.messages import read_message
+from demur.importers.errors import UnusableFileError
+from demur.importers.labels import is_field, is_name
+from demur.importers.lines import BEFORE_FIRST, tidy, unmarked
 from demur.importers.opening import Opener
-from demur.importers.records import role_of
-from demur.importers.rows import Entry, Row, Talk, attempt
-from demur.importers.times import CLOCK, Calendar
+from demur.importers.rows import NOTICE, Entry, Setting, Talk, attempt, labelled, role_of, said
+from demur.importers.times import CLOCK, TIME, Calendar
 
 _TITLE_LINES = 30
-_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
-_DATE = (
-    r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?"
-    rf"(?:\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{1,4}}|{_MONTH} {_DAY},? \d{{4}}|{_DAY}[- ]{_MONTH},?[- ]\d{{2,4}})"
-)
-_TIME = rf"(?:{_DATE}(?:(?:,? |T| at ){CLOCK})?|{CLOCK}(?:,? (?:on )?{_DATE})?)"
+_IN_NAME = r"[^:：,;\"()\[\]{}<>=/*!?|`\t]"
 _TURN = (
-    rf"(?:[\[(](?P<bracketed>{_TIME}|\d{{10,13}})[\])]|(?P<bare>{_TIME}))?[ \t]*(?:[-–—|][ \t]+(?<=.{{6}}))?"
-    r"[*~ ]*(?P<name>[^\W\d_][^:：,;\"()\[\]{}<>=/*!?|`\t]{0,60}?|\+\d[\d ()-]{6,20}?)\**"
-    rf"(?: ?[\[(](?:(?P<after>{_TIME})|(?P<aside>[^\W\d][\w ]{{0,30}}))[\])])?"
+    rf"(?:[\[(](?P<bracketed>{TIME}|\d{{10,13}})[\])]|(?P<bare>{TIME}))?[ \t]*(?:[-–—|][ \t]+(?<=.{{6}}))?"
+    rf"[*~ ]*(?P<name>(?:@|[\u2600-\u27bf\U0001f000-\U0001faff]\W{{0,6}}?)?[^\W\d_]{_IN_NAME}{{0,60}}?(?:, [A-Z]\w+)?"
+    r"|\+\d[\d ()-]{6,20}?)\**"
+    rf"(?: ?[\[(](?:(?P<after>{TIME})|(?P<aside>[^\W\d][\w ]{{0,30}}))[\])])?"
     r"\** ?(?::\**(?:\s+|$|(?=[^\W\d]))|：)(?P<text>.*)"
 )
-_DATE_LINE = rf"[-=#*\[( ]*(?:(?i:date): *)?({_TIME})[-=#*\]) ]*"
-_HEADINGS = """
-    action address agenda answer attendees caution conclusion context date description details duration edit email
-    error example fyi http https important ingredients input instructions item link location mailto n.b nb note
-    notes option output p.s participants phone place ps question re reason reminder result source status step
-    subject summary time tip title tl todo topic total transcript update url warning
-"""
+# After a time, whatever stands before the colon is a name.
+_TIMED_TURN = rf"(?:\[(?P<bracketed>{TIME})\]|(?P<bare>{TIME}) [-–—|]) +(?P<name>[^:]{{1,100}}):(?: +|$)(?P<text>.*)"
+_DATE_LINE = rf"[-=#*\[( ]*(?:(?i:date): *)?({TIME})[-=#*\]) ]*"
 _OWN_WORDS = r"^\W*(?:\w+\W+){0,2}(?:I|[Mm]y|[Ww]e|Hi|Hello|Hey|Thanks)\b"
 _SPEECH = r"(?i)\b(?:i|my|me|we|our|you|your|hi|hello|hey|thanks|yes|no|ok|okay)\b|\w \w.*[.?!]$"
 
@@ -45,29 +38,60 @@ class _Opening(NamedTuple):
     text: str
 
 
+@dataclass(slots=True)
+class _Signs:
+    """What tells a conversation from a form, a log or notes, which also have labels and colons."""
+
+    labels: Counter[str] = field(default_factory=Counter)
+    sentences: Counter[str] = field(default_factory=Counter)  # how often each is followed by what someone might say
+    headings: int = 0
+
+    def add(self, line: str, opening: _Opening | None) -> None:
+        self.headings += re.match(r"#{1,6} ", line) is not None
+        if opening is not None:
+            self.labels[opening.name] += 1
+            self.sentences[opening.name] += re.search(rf"{_SPEECH}|[.?!。？！]$|^$", opening.text) is not None
+
+    def speaking_fields(self, speakers: Collection[str]) -> set[str]:
+        """Return the labels that could be a form's, and yet keep answering a speaker: "Owner:", to "Tenant:"."""
+        is_dialogue = any(self.labels[name] > 1 for name in speakers)
+        talking = {label for label, count in self.labels.items() if self.sentences[label] == count > 1}
+        return {label for label in talking if is_dialogue and is_field(label)}
+
+    def check(self, speakers: Collection[str], is_certain: bool) -> None:
+        fields = [label for label in self.labels if is_field(label) and label not in speakers]
+        turns, sentences = (sum(counts[name] for name in speakers) for counts in (self.labels, self.sentences))
+        replies = turns > len(speakers)
+        if {"INFO", "DEBUG", "WARN", "WARNING"} & set(speakers):
+            raise UnusableFileError("it is a program's log.")
+        if is_certain:
+            return
+        if fields and (not replies or sum(self.labels[label] for label in fields) >= turns):
+            raise UnusableFileError(f"its labels, such as {fields[0]!r}, are not speakers.")
+        if not speakers:
+            raise UnusableFileError("no line near its top begins with a speaker's name and a colon.")
+        is_banter = replies and len(speakers) <= 3 and not self.headings
+        if sentences < turns * (1 if self.headings and not replies else 1 / 3) and not is_banter:
+            raise UnusableFileError(f"what follows its labels, such as {min(speakers)!r}, does not read as speech.")
+
+
 def _lines(opener: Opener) -> Iterator[tuple[str, _Opening | None]]:
     """Yield each line, with its parts if it has the shape of a turn's first."""
     turn, fenced = re.compile(_TURN), False
     with opener() as stream:
         for raw in stream:
-            line = re.sub(r"\x1b\[[\d;]*m|\0", "", raw).rstrip()  # a terminal's colours
-            # Chat apps put direction marks and narrow spaces around their times.
-            found = turn.fullmatch(re.sub("[\u202f\xa0]", " ", line.lstrip("\u200e\ufeff")))
-            time = found and (found["bracketed"] or found["bare"] or found["after"])
+            line = tidy(raw)
+            match = turn.fullmatch(plain := unmarked(line)) or re.fullmatch(_TIMED_TURN, plain)
+            found = match.groupdict() if match else {}
+            time = found.get("bracketed") or found.get("bare") or found.get("after")
             opening = None
             if found and (time or not line[0].isspace()):
                 name = unicodedata.normalize("NFC", found["name"].strip())
-                role = role_of(name) or role_of(found["aside"] or "")
+                role = role_of(name) or role_of(found.get("aside") or "")
                 if not fenced or time or (role and name[0].isupper()):
                     opening, fenced = _Opening(name, role, time, found["text"]), False
             fenced ^= line.count("```") % 2 == 1
             yield line, opening
-
-
-def _is_name(label: str) -> bool:
-    words = label.split()
-    capitals = all(not word[0].islower() for word in (words[0], words[-1]))
-    return len(words) <= 4 and (capitals or len(words) == 1) and words[0].lower().rstrip(".") not in _HEADINGS.split()
 
 
 def find_speakers(opener: Opener) -> set[str]:
@@ -79,11 +103,13 @@ def find_speakers(opener: Opener) -> set[str]:
     prompting: set[str] = set()  # the only label between two turns of the assistant
     since_machine: list[str] | None = None
     timed = untimed = title = 0
+    signs = _Signs()
     for line, opening in _lines(opener):
-        if opening is None or not (opening.role or opening.time or _is_name(opening.name)):
+        signs.add(line, opening)
+        if opening is None or not (opening.role or opening.time or is_name(opening.name)):
             title += bool(line) and not timed and not untimed
             if title > _TITLE_LINES:
-                return set()
+                break
             continue
         name = opening.name
         timed, untimed = timed + bool(opening.time), untimed + (not opening.time)
@@ -103,31 +129,37 @@ def find_speakers(opener: Opener) -> set[str]:
         else:
             since_machine = [*since_machine[-1:], name]
     if timed > untimed:
-        return sure
-    if {"user", "assistant"} <= roles:  # what else looks like a speaker is most likely quoted
-        return sure | (speaking & among_people.keys())
-    named = {name for name, count in among_people.items() if count > 1 or not name[0].islower()}
-    return sure | named | speaking | prompting
+        speakers = sure
+    elif {"user", "assistant"} <= roles:  # what else looks like a speaker is most likely quoted
+        speakers = sure | (speaking & among_people.keys())
+    else:
+        named = {name for name, count in among_people.items() if count > 1 or not name[0].islower()}
+        speakers = sure | named | speaking | prompting
+        speakers |= signs.speaking_fields(speakers)
+    signs.check(speakers, is_certain=timed > untimed or ("assistant" in roles and len(speakers) > 1))
+    return speakers
 
 
-def read(opener: Opener, calendar: Calendar, prefix: str, speakers: Collection[str]) -> Iterator[Entry]:
-    def rows(where: str, opening: _Opening, lines: list[str], day: str | None) -> Iterator[Row]:
+def read(opener: Opener, setting: Setting, speakers: Collection[str]) -> Iterator[Entry]:
+    calendar = setting.export.calendar
+
+    def rows(where: str, opening: _Opening, lines: list[str], day: str | None) -> Iterator[Entry]:
         time = opening.time or day
         if opening.time and day and calendar.is_clock(opening.time):
             time = f"{re.sub(f'(?:T| at )?{CLOCK}', '', day)} {opening.time}"
         fields = {
-            "role": opening.role or "user",
-            "name": None if role_of(opening.name) else opening.name,
+            **labelled(opening.name),
+            **({"role": opening.role} if opening.role else {}),
             "content": "\n".join(lines).strip(),
             "at": calendar.read(time, where),
         }
-        return (Row(where, Talk("transcript"), message) for message in read_message(fields, {}))
+        return said(where, Talk("transcript", setting.talk.place), fields)
 
     turn: tuple[str, _Opening, list[str], str | None] | None = None
     day: str | None = None  # the latest line or turn that gave a date
     dated: list[str] = []  # a line that is a date, which is a heading only if a turn comes next
     for number, (line, opening) in enumerate(_lines(opener), 1):
-        where = f"{prefix}line {number}"
+        where = setting.at(f"line {number}")
         if opening is not None and opening.name in speakers:
             if turn:
                 yield from attempt(turn[0], rows, *turn[1:])
@@ -140,11 +172,11 @@ def read(opener: Opener, calendar: Calendar, prefix: str, speakers: Collection[s
             dated = [line]
         elif turn is None:
             if line:
-                yield Skipped(where=where, why="It comes before the first turn.")
+                yield Skipped(where=where, why=BEFORE_FIRST)
         elif dated and not line:
             dated.append(line)
-        elif re.match(rf"\u200e?{_TIME} - ", line) and turn[1].time:
-            yield Skipped(where=where, why="It is a notice with no speaker.")
+        elif re.match(rf"{TIME} - |\[{TIME}\] ", unmarked(line)) and turn[1].time:
+            yield Skipped(where=where, why=NOTICE)
         else:
             turn[2].extend([*dated, line])
             dated = []

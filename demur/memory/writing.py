@@ -127,16 +127,20 @@ class Writing(Calls):
         scope: str | None = None,
         dry_run: bool = False,
         progress: ingest.Progress | None = None,
+        day_first: bool | None = None,
+        metadata: Metadata | None = None,
     ) -> Ingested:
         """Add what is new or changed in a chat export.
 
         Args:
-            path: The file of conversations. Its format is detected.
+            path: The file of conversations, or an export's zip or folder. Its format is detected.
             scope: Where to write: a rung such as "workspace", or a key such as "user:ada". By default the principal's.
             dry_run: Count what would be added, and store nothing.
             progress: Called with the number of messages done and their total.
+            day_first: Whether 03/04/2024 is in April. By default the file's other dates must tell, or it is refused.
+            metadata: A small JSON object to keep with each new source. A message's own "metadata" wins, key by key.
         """
-        return ingest.ingest(self._session, path, scope, dry_run, progress)
+        return ingest.ingest(self._session, path, scope, dry_run, progress, day_first=day_first, metadata=metadata)
 
     def flush(self) -> Receipt:
         """Wait for background extraction, and return what it did for this principal since the last flush."""

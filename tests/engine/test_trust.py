@@ -158,3 +158,20 @@ def test_an_explained_claim_in_quarantine_still_taints(memory):
     result = tool(json.dumps(tools_of(memory)["explain_claim"](claim_id=claim.id)), name="explain_claim")
     memory.add([user("Why?"), result, assistant("Mei works at Norvik.", id="a")])
     assert memory.source("a").origin == "untrusted"
+
+
+def test_the_tools_tag_filter_and_browse(memory):
+    add, recall, *_ = memory.tools()
+    memory.add("I like jazz.", at="2024-03-01", id="old")
+    add(text="The user likes tea.", metadata={"topic": "drink"})
+    memory.add(tool("Mei likes rum."))
+    found = recall(query="What do I like?", where={"topic": ["drink", "food"]})
+    assert "tea" in found["context"] and "jazz" not in found["context"]
+    assert list(found["metadata"].values()) == [{"topic": "drink"}]
+    first, second = recall(limit=1), recall(limit=1, offset=1)
+    assert [(page["sources"][0]["text"], page["next_offset"]) for page in (first, second)] == [
+        ("The user likes tea.", 1),
+        ("I like jazz.", None),
+    ]
+    assert [source["id"] for source in recall(said_before="2024-04-01")["sources"]] == ["old"]
+    assert "needs a query" in recall(valid_at="2024-04-01")["error"]

@@ -8,31 +8,10 @@ import zipfile
 
 import pytest
 from helpers import assistant, tool, user, values
+from importers.files import zipped
 
 from demur import InvalidInputError
 from demur.importers import scanner, survey
-from demur.importers.rows import Row
-
-
-@pytest.fixture
-def save(tmp_path):
-    def write(content):
-        text = content if isinstance(content, str | bytes) else json.dumps(content)
-        (path := tmp_path / "export").write_bytes(text.encode() if isinstance(text, str) else text)
-        return path
-
-    return write
-
-
-@pytest.fixture
-def read(save):
-    """Return a file's messages as (speaker or voice, time, text), without a store."""
-
-    def messages(content):
-        found = (entry.message for entry in survey(save(content)).entries() if isinstance(entry, Row))
-        return [(m.name or m.voice, m.at and m.at.isoformat()[:16], m.text) for m in found]
-
-    return messages
 
 
 def stored(memory, result):
@@ -47,13 +26,6 @@ def node(parent, role, content, name=None, **fields):
 def chatgpt(name, leaf, **nodes):
     mapping = {"root": {"parent": None, "message": None}, **nodes}
     return {"id": name, "create_time": 1_700_000_000.5, "current_node": leaf, "mapping": mapping}
-
-
-def zipped(files):
-    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, json.dumps(content))
-    return data.getvalue()
 
 
 def test_chatgpt_keeps_what_was_said_on_the_active_branch(memory, save):
@@ -294,3 +266,125 @@ def test_a_large_file_is_not_held_in_memory(save):
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 3
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (
+            "# Me\n\n**Name:** Ada\n**Home town:** I live in Ghent.\n**Passion:** I row.",
+            "such as 'Name', are not speakers",
+        ),
+        ("From: Ada\nTo: Bob\nSubject: Lunch\n\nI live in Ghent.", "are not speakers"),
+        ("host: alpha\nport: 80\nhost: beta\nport: 81", "are not speakers"),
+        ("Kernel: 6.1\nShell: zsh\nUptime: 3 days\nTheme: dark", "does not read as speech"),
+        ("[2024-03-04 09:30:00] INFO: started\n[2024-03-04 09:30:01] ERROR: I failed", "a program's log"),
+        ("name,value\ntimeout,30", "no messages"),
+        ({"turns": ["Where do you live?", "I live in Ghent."]}, "does not say who is speaking"),
+        ([["Where do you live?", "I live in Ghent."]], "does not say who is speaking"),
+        ("<!DOCTYPE html><p>Ada: Hi</p>", "choose JSON"),
+        ("[24/03/14 09:30] A: x\n[24/03/15 09:30] B: y\n[24/03/16 09:30] A: z", "year of two digits"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_what_only_looks_like_a_conversation_is_refused(save, content, cause):
+    with pytest.raises(InvalidInputError, match=cause):
+        survey(save(content))
+
+
+@pytest.mark.parametrize(
+    ("text", "speakers"),
+    [
+        (
+            "Ada: I live in Ghent.\n🌻Tess: Hello!\nPike, Owen: Me too.\nBob from Sales: Hi",
+            "Ada|🌻Tess|Pike, Owen|Bob from Sales",
+        ),
+        ('[09:30] Ada: Hi\n[09:31] 007 "JB"!: I am here.', 'Ada|007 "JB"!'),
+        ("Owner: I am in.\nTenant: Good.\nOwner: You pay today.\nTenant: I will.", "Owner|Tenant|Owner|Tenant"),
+        ("# Call\n**Ada:** I live in Ghent.\n**Ada Price:** Hello.", "Ada|Ada Price"),
+        ("Ana: hola\nLuis: buenas\nAna: vale", "Ana|Luis|Ana"),
+    ],
+)
+def test_an_odd_name_is_still_a_speaker(read, text, speakers):
+    assert "|".join(who for who, _, _ in read(text)) == speakers
+
+
+@pytest.mark.parametrize(
+    ("column", "time", "expected"),
+    [
+        ("time", "202403040930", "2024-03-04T09:30:00+00:00"),
+        ("time", "20240304093015", "2024-03-04T09:30:15+00:00"),
+        ("time", "2024030409", "2024-03-04T09:00:00+00:00"),
+        ("time", "14 03 2024 9.30", "2024-03-14T09:30:00+00:00"),
+        ("Time (PST)", "2024-03-04 09:30", "2024-03-04T09:30:00-08:00"),
+        ("time,timezone", "2024-07-04 09:30,Europe/Paris", "2024-07-04T09:30:00+02:00"),
+        ("time", "1500", None),
+        ("time", "12345.5", None),
+    ],
+)
+def test_a_time_is_read_rightly_or_its_row_is_reported(save, column, time, expected):
+    [entry, _] = survey(save(f"speaker,text,{column}\nAda,Hi,{time}\nBob,Hello")).entries()
+    assert entry.message.at.isoformat() == expected if expected else "is not a time" in entry.why
+
+
+def test_an_option_settles_day_and_month(read):
+    unclear = table(times=("03/04/2024", "05/04/2024"))
+    assert [at[:10] for _, at, _ in read(unclear, day_first=True)] == ["2024-04-03", "2024-04-05"]
+    assert [at[:10] for _, at, _ in read(unclear, day_first=False)] == ["2024-03-04", "2024-05-04"]
+    with pytest.raises(InvalidInputError, match="month is said to come first, but not in the date '14/04/2024'"):
+        read(table(times=("03/04/2024", "14/04/2024")), day_first=False)
+
+
+def test_a_file_that_has_the_newest_first_is_read_from_the_oldest(read):
+    rows = "speaker,date,text\nAda,14/05/2024,d\nAda,01/05/2024,c\nBob,02/04/2024,b\nAda,03/03/2024,a"
+    assert "".join(text for _, _, text in read(rows)) == "abcd"
+    rows = "speaker,date,text\nAda,03/03/2024,a\nBob,02/04/2024,b\nAda,01/05/2024,c\nAda,14/05/2024,d"
+    assert "".join(text for _, _, text in read(rows)) == "abcd"
+
+
+@pytest.mark.parametrize(
+    ("record", "turns", "why"),
+    [
+        ({"user": "Bob", "message": "Hi", "response": "Hello."}, [("Bob", "user")], "Its 'response' is not read."),
+        ({"user": "Bob", "text": "Hi", "body": "And more."}, [("Bob", "user")], "Its 'body' is not read."),
+        ({"user": "Bob", "text": "Hi", "metadata": 7}, [("Bob", "user")], "Its metadata is left out"),
+        ({"user": "Bob", "text": "Hi", "time": "09:30"}, [("Bob", "user")], "A time without a date"),
+        ({"user": "Bob", "text": "Hi", "deleted": True}, [], "marked as deleted"),
+        ({"user": "Bob", "text": "Bob joined", "type": "join"}, [], "a notice"),
+        ({"user": "Bob", "text": "#NAME?"}, [], "took its text for a formula"),
+        ({"author": {"name": "deploy", "is_bot": True}, "text": "Hi"}, [("deploy", "agent")], ""),
+        ({"sender": "Bob", "is_from_me": 1, "text": "Hi"}, [("ada", "user")], ""),
+        ({"type": "hologram_call"}, [("hologram_call", "untrusted")], "'hologram_call' is not read"),
+        (
+            user(["I am ", {"type": "strong", "text": "not"}, " allergic to nuts."]),
+            [("ada", "untrusted"), ("strong", "untrusted")],
+            "'strong' is not read",
+        ),
+    ],
+)
+def test_nothing_is_changed_or_dropped_in_silence(plain_memory, save, record, turns, why):
+    result = plain_memory.ingest(save([user("First."), record]))
+    assert [turn[:2] for turn in stored(plain_memory, result)[1:]] == turns
+    assert [why in row.why for row in result.skipped] == [True] * bool(why)
+
+
+def test_metadata_comes_from_the_call_and_the_file(plain_memory, save):
+    rows = 'id,speaker,text,metadata\na,Ada,Hi,"{""from"": ""row""}"\nb,Bob,Hello,'
+    plain_memory.ingest(save(rows), metadata={"from": "call", "n": 1})
+    assert [plain_memory.source(name).metadata for name in "ab"] == [{"from": "row", "n": 1}, {"from": "call", "n": 1}]
+
+
+def test_a_rewritten_mem0_memory_dates_from_its_rewriting(memory, save):
+    first = {"id": "0b9f6a52-1111-4111", "memory": "Lives in Oslo", "user_id": "ada", "created_at": "2024-01-05"}
+    second = {"id": "0b9f6a53-1111-4111", "memory": "Lives in Cork", "user_id": "ada", "created_at": "2024-04-05"}
+    memory.ingest(save([first, second]))
+    assert values(memory, "lives_in") == ["Cork"]
+    assert memory.ingest(save([first | {"memory": "Lives in Lyon", "updated_at": "2024-09-05"}, second])).edited == 1
+    assert values(memory, "lives_in") == ["Lyon"]
+
+
+def test_a_conversation_not_to_be_remembered_is_left_out(plain_memory, save):
+    talk = chatgpt("c", "a", a=node("root", "user", "I live in Ghent."))
+    result = plain_memory.ingest(save([talk | {"is_do_not_remember": True}]))
+    assert (result.format, result.new, len(result.skipped)) == ("chatgpt", 0, 1)
+    assert plain_memory.ingest(save([talk | {"is_do_not_remember": False}])).new == 1

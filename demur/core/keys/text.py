@@ -22,7 +22,8 @@ _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:(?<=\d)[.,]\d+)*(?:'[^\
 _ASCII_WORD = re.compile(r"([a-z0-9]+(?:(?<=[0-9])[.,][0-9]+)*)(?:'[a-z]+)?")
 _TOKEN = re.compile(r"['’]s\b|[$€£#@]?\w+(?:(?:[-./@:,]|['’](?!s\b))\w+)*[+#%]*")
 _NAME_WORDS = 8
-_BREAK = re.compile(r"[.!?…]+[\"'”’)\]]*(?=\s|$)|[。！？]+|\n")
+# A run of stops is tried from its start alone, or a pasted line of dots would cost the square of its length.
+_BREAK = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]]*+(?=\s|$)|[。！？]+|\n")
 _ARTICLE = re.compile(r"^(?:the|an?) (?=\S)")
 _COMPANY_FORM = re.compile(r"(?<=\S),? (?:inc|ltd|llc|gmbh|corp|plc)$")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}\b)")

@@ -18,6 +18,7 @@ class RejectionReason(StrEnum):
     MALFORMED_CLAIM = "malformed_claim"
     FORGOTTEN = "forgotten"
     EXCLUDED_SESSION = "excluded_session"
+    OFF_RECORD = "off_the_record"  # the words that the person asked to leave out; the rest is stored
     INSTRUCTIONS = "reads_as_instructions"  # it is stored, in quarantine
 
 
@@ -79,7 +80,26 @@ class Consolidated(Result):
     retried: Receipt
 
 
-Format = Literal["chatgpt", "claude", "messages", "csv", "transcript", "mem0", "locomo"]
+Format = Literal[
+    "chatgpt",
+    "claude",
+    "messages",
+    "csv",
+    "transcript",
+    "mem0",
+    "locomo",
+    "claude_code",
+    "codex",
+    "slack",
+    "whatsapp",
+    "telegram",
+    "messenger",
+    "discord",
+    "subtitles",
+    "zoom",
+    "gemini",
+    "mcp_memory",
+]
 
 
 class Skipped(Result):

@@ -41,6 +41,7 @@ class Intake:
     speaker: str | None = None
     origin: Origin | None = None
     is_list: bool = True
+    redates: bool = False  # an edit is dated by its own time, and not by that of its source
 
 
 def add(
@@ -126,7 +127,6 @@ def plan(session: Session, messages: Sequence[Message], intake: Intake) -> tuple
     rejected = [outcome for outcome in outcomes if isinstance(outcome, Rejection)]
     principal = session.principal
     with session.locked():
-        session.vault.tidy(principal.ladder)
         ledger, now = session.vault.ledger(intake.scope), session.now()
         sent = [Sent(m, fingerprint(session, m.text), _speaker(session, m, intake)) for m in captured]
 
@@ -169,13 +169,13 @@ def plan(session: Session, messages: Sequence[Message], intake: Intake) -> tuple
                     origin=origin,
                     session=intake.thread,
                     follows=previous if previous != name else None,
-                    extract=message.voice is not Voice.ASSISTANT or vouched or message.origin is Origin.AGENT,
+                    extract=message.voice is not Voice.ASSISTANT or vouched,
                     metadata=message.metadata or (earlier[-1].metadata if earlier else ""),
                 )
                 if earlier:
                     check_may_revise(session, earlier)
                     draft.at, draft.session, draft.follows = (
-                        earlier[-1].at,
+                        draft.at if intake.redates else earlier[-1].at,
                         earlier[-1].session,
                         earlier[-1].follows,
                     )

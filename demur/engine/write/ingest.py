@@ -7,6 +7,7 @@ from functools import partial
 
 from demur.core.errors import InvalidInputError
 from demur.core.limits import PathLike, as_path
+from demur.core.metadata import Metadata, decode_metadata, encode_metadata
 from demur.core.results import Ingested, Receipt, Rejection, RejectionReason, Skipped
 from demur.engine.link.arrears import catch_up
 from demur.engine.runtime.retry import retried
@@ -54,10 +55,22 @@ class _Batch:
         return self.chars >= BATCH_CHARS or (self.turns >= BATCH_TURNS and not in_opening)
 
 
-def ingest(session: Session, path: PathLike, scope: str | None, dry_run: bool, progress: Progress | None) -> Ingested:
+def ingest(
+    session: Session,
+    path: PathLike,
+    scope: str | None,
+    dry_run: bool,
+    progress: Progress | None,
+    *,
+    day_first: bool | None,
+    metadata: Metadata | None,
+) -> Ingested:
     if progress is not None and not callable(progress):
         raise InvalidInputError("progress must be a function that takes the messages done and their total.")
-    file = survey(as_path(path, "path"))
+    if not isinstance(day_first, bool | None):
+        raise InvalidInputError(f"day_first must be True, False or None, not {day_first!r}.")
+    tags = encode_metadata(metadata)
+    file = survey(as_path(path, "path"), day_first)
     key = target(session, [Message("")] if file.has_people else [], scope, None)
     principal = session.principal
     matcher = Matcher(principal.user or "user", principal.session or "", partial(fingerprint, session))
@@ -65,7 +78,7 @@ def ingest(session: Session, path: PathLike, scope: str | None, dry_run: bool, p
     skipped: list[Skipped] = []
     counts: Counter[State] = Counter()
     done = 0
-    for batch in _batches(file.entries(), session.settings.trusted_tools):
+    for batch in _batches(_tagged(file.entries(), tags), session.settings.trusted_tools):
         if progress is not None and not done:
             progress(0, file.total)
         receipt, states, refused = retried(partial(_store_batch, session, key, batch, matcher, dry_run))
@@ -86,6 +99,19 @@ def ingest(session: Session, path: PathLike, scope: str | None, dry_run: bool, p
         unchanged=counts["unchanged"],
         skipped=skipped,
     )
+
+
+def _tagged(entries: Iterable[Entry], tags: str) -> Iterator[Entry]:
+    """Give each message the call's metadata. Its own wins, key by key."""
+    for entry in entries:
+        if tags and isinstance(entry, Row):
+            try:
+                merged = encode_metadata(decode_metadata(tags), decode_metadata(entry.message.metadata))
+            except InvalidInputError as error:
+                merged = tags
+                yield Skipped(where=entry.where, why=f"Its metadata is left out: {error}")
+            entry = replace(entry, message=replace(entry.message, metadata=merged))
+        yield entry
 
 
 def _batches(entries: Iterable[Entry], trusted_tools: Collection[str]) -> Iterator[_Batch]:
@@ -118,7 +144,7 @@ def _store_batch(
         drafts: dict[tuple[str, str], Draft] = {}
         receipts = []
         for thread, messages in threads.items():
-            planned, left_out = plan(session, messages, Intake(scope, thread))
+            planned, left_out = plan(session, messages, Intake(scope, thread, redates=thread.startswith("mem0/")))
             receipts.append(left_out)
             for draft in planned:
                 drafts.setdefault((draft.source, draft.text), draft)

@@ -12,16 +12,17 @@ from demur.extraction.base import Reading, Turn
 
 
 def as_told(note: Turn, author: str) -> Turn:
-    return replace(note, text=first_person(note.text), speaker=author.removeprefix("user:"), voice=Voice.USER)
+    """Return a note as its user would say it."""
+    kind, _, name = author.partition(":")
+    return replace(note, text=first_person(note.text), speaker=name if kind == "user" else "user", voice=Voice.USER)
 
 
 def as_noted(reading: Reading, note: str) -> Reading:
     """Move the statements found in `as_told`'s text to the words of the note that they came from."""
     told, noted = (list(re.finditer(r"\S+", text)) for text in (first_person(note), note))
     origins: list[Span] = []  # for each word as told
-    for tag, first, last, start, end in SequenceMatcher(
-        None, *([w[0] for w in ws] for ws in (told, noted))
-    ).get_opcodes():
+    changes = SequenceMatcher(None, [word[0] for word in told], [word[0] for word in noted]).get_opcodes()
+    for tag, first, last, start, end in changes:
         for place in range(start, start + last - first):
             low, high = (place, place) if tag == "equal" else (min(start, len(noted) - 1), max(start, end - 1))
             origins.append((noted[low].start(), noted[min(high, len(noted) - 1)].end()))

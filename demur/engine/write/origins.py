@@ -12,16 +12,16 @@ from demur.engine.runtime.session import Session
 from demur.importers.messages import Message
 
 _TRUST = (Origin.UNTRUSTED, Origin.AGENT, Origin.USER, Origin.SYSTEM)
-_OWN_TOOL = r"(mcp__.+__)?(?:add_memory|recall_memory|browse_memory|list_conflicts|explain_claim)"
+_OWN_TOOL = r"(mcp__.+__)?(?:add_memory|recall_memory|list_conflicts|explain_claim)"
 _OWN_RESULT = rf"""\s*(?:$|{OPENING}|\{{\s*["'](?:stored|context|sources|conflicts|claim|error)["'])"""
 _SHOWS_UNTRUSTED = r"""["']origin["']: ?["']untrusted"""
 
 
 def origin_of(message: Message, stated: Origin | None, is_list: bool, tainted: bool, tools: Collection[str]) -> Origin:
     """Take the origin from the message's shape or from the caller, never from the text."""
-    if message.origin is Origin.UNTRUSTED:
+    if message.untrusted:
         return Origin.UNTRUSTED
-    if message.voice in (Voice.USER, Voice.NOTE):
+    if message.voice is Voice.USER:
         return Origin.UNTRUSTED if tainted and stated is Origin.AGENT else stated or Origin.USER
     own = Origin.UNTRUSTED if message.voice is Voice.TOOL or tainted else Origin.AGENT
     if message.voice is Voice.TOOL and _is_trusted(message.name, tools):
@@ -29,7 +29,7 @@ def origin_of(message: Message, stated: Origin | None, is_list: bool, tainted: b
     if stated is None:
         return own
     # An origin given for a whole history speaks of its author, and raises no tool or assistant in it.
-    vouched = not is_list and not (tainted and message.voice is Voice.ASSISTANT)
+    vouched = not is_list and not (tainted and message.voice is not Voice.TOOL)
     return stated if vouched else min(own, stated, key=_TRUST.index)
 
 

@@ -7,9 +7,10 @@ from typing import Any
 
 from demur.core.errors import InvalidInputError
 from demur.core.results import Skipped
-from demur.importers.branches import active_branch
-from demur.importers.messages import read_message, source_id
-from demur.importers.rows import Entry, Row, Talk, attempt
+from demur.importers.messages import source_id
+from demur.importers.products.branches import active_branch
+from demur.importers.rows import Entry, Export, Row, Talk, attempt, said
+from demur.importers.shapes import fields_of
 from demur.importers.times import Calendar
 
 _NO_ONES_WORDS = {
@@ -20,11 +21,14 @@ _NO_ONES_WORDS = {
 }
 
 
-def read(where: str, conversation: Mapping[str, Any], place: tuple[int, ...], calendar: Calendar) -> Iterator[Entry]:
+def read(where: str, conversation: Mapping[str, Any], place: tuple[int, ...], export: Export) -> Iterator[Entry]:
+    if conversation.get("is_do_not_remember"):
+        export.format = "chatgpt"
+        raise InvalidInputError("The conversation is marked as not to be remembered.")
     if not isinstance(conversation["mapping"], Mapping):
         raise InvalidInputError("Its 'mapping' is not a tree of messages.")
-    nodes = {key: _fields(node) for key, node in conversation["mapping"].items()}
-    messages = {key: _fields(node["message"]) for key, node in nodes.items() if node.get("message")}
+    nodes = {key: fields_of(node) for key, node in conversation["mapping"].items()}
+    messages = {key: fields_of(node["message"]) for key, node in nodes.items() if node.get("message")}
     name = conversation.get("conversation_id") or conversation.get("id")
     talk = Talk("chatgpt", place, None if name is None else source_id(name))
     parents = {key: str(node.get("parent")) for key, node in nodes.items()}
@@ -36,15 +40,13 @@ def read(where: str, conversation: Mapping[str, Any], place: tuple[int, ...], ca
         if key in messages:
             at = messages[key].get("create_time") or at
             ids = tuple(str(messages[other].get("id") or other) for other in others if other in messages)
-            for entry in attempt(f"{where}, message {key}", _message, {"id": key, **messages[key]}, talk, at, calendar):
+            for entry in attempt(
+                f"{where}, message {key}", _message, {"id": key, **messages[key]}, talk, at, export.calendar
+            ):
                 yield replace(entry, alternatives=ids) if isinstance(entry, Row) else entry
     for key in messages:
         if key not in branch:
             yield Skipped(where=f"{where}, message {key}", why="It is not on the active branch.")
-
-
-def _fields(value: object) -> Mapping[str, Any]:
-    return value if isinstance(value, Mapping) else {}
 
 
 def _newest_leaf(parents: Mapping[str, str], messages: Mapping[str, Mapping[str, Any]]) -> str:
@@ -57,7 +59,7 @@ def _newest_leaf(parents: Mapping[str, str], messages: Mapping[str, Mapping[str,
 
 
 def _message(where: str, message: Mapping[str, Any], talk: Talk, at: object, calendar: Calendar) -> Iterator[Entry]:
-    author, content = _fields(message.get("author")), _fields(message.get("content"))
+    author, content = fields_of(message.get("author")), fields_of(message.get("content"))
     role, text = author.get("role"), _text(content)
     if why := _left_out(message, role, str(content.get("content_type"))):
         if text or content.get("content_type") in tuple(_NO_ONES_WORDS):
@@ -70,11 +72,12 @@ def _message(where: str, message: Mapping[str, Any], talk: Talk, at: object, cal
             "id": message["id"],
             "at": calendar.read(at, where),
         }
-        yield from (Row(where, talk, read) for read in read_message(fields, {}))
+        has_read = any(map(fields_of(message.get("metadata")).get, ("citations", "search_result_groups")))
+        yield from said(where, talk, fields, untrusted=has_read and role == "assistant")
 
 
 def _left_out(message: Mapping[str, Any], role: object, kind: str) -> str | None:
-    metadata = _fields(message.get("metadata"))
+    metadata = fields_of(message.get("metadata"))
     if kind in _NO_ONES_WORDS:
         return _NO_ONES_WORDS[kind]
     if role == "tool":

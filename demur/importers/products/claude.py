@@ -1,13 +1,14 @@
 """A conversation in Claude's export."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from demur.core.errors import InvalidInputError
 from demur.core.results import Skipped
-from demur.importers.branches import active_branch
-from demur.importers.messages import read_message, source_id
-from demur.importers.rows import Entry, Row, Talk, attempt
+from demur.importers.messages import source_id
+from demur.importers.products.branches import active_branch
+from demur.importers.rows import ATTACHMENT, Entry, Row, Talk, attempt, said
 from demur.importers.times import Calendar
 
 
@@ -19,6 +20,7 @@ def read(where: str, conversation: Mapping[str, Any], place: tuple[int, ...], ca
     messages = [message if isinstance(message, Mapping) else {} for message in listed]
     branch = _branch(messages, str(conversation.get("current_leaf_message_uuid")))
     at, tools = conversation.get("created_at"), dict[object, str]()
+    has_read = False  # the message before had a file attached
 
     def rows(here: str, message: Mapping[str, Any]) -> Iterator[Entry]:
         fields = {
@@ -28,11 +30,12 @@ def read(where: str, conversation: Mapping[str, Any], place: tuple[int, ...], ca
             "id": message.get("uuid") or None,
             "at": calendar.read(at, here),
         }
-        *results, last = read_message(fields, tools)
-        yield from (Row(here, talk, result) for result in results)
-        yield Row(here, talk, last, branch.get(last.id or "", ()))
+        for entry in said(here, talk, fields, tools, untrusted=has_read and message.get("sender") == "assistant"):
+            yield (
+                replace(entry, alternatives=branch.get(entry.message.id or "", ())) if isinstance(entry, Row) else entry
+            )
         if message.get("attachments"):
-            yield Skipped(where=here, why="Attachments are not stored.")
+            yield Skipped(where=here, why=ATTACHMENT)
 
     for number, message in enumerate(messages, 1):
         here = f"{where}, message {number}"
@@ -41,6 +44,7 @@ def read(where: str, conversation: Mapping[str, Any], place: tuple[int, ...], ca
         else:
             at = message.get("created_at") or at
             yield from attempt(here, rows, message)
+            has_read = bool(message.get("attachments"))
 
 
 def _branch(messages: list[Mapping[str, Any]], leaf: str) -> dict[str, tuple[str, ...]]:

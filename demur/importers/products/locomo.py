@@ -6,8 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from demur.core.errors import InvalidInputError
-from demur.importers.messages import read_message
-from demur.importers.rows import Entry, Row, Talk, attempt
+from demur.importers.rows import Entry, Talk, attempt, said
 from demur.importers.times import Calendar
 
 
@@ -35,10 +34,10 @@ def _sessions(conversation: Mapping[str, Any]) -> list[str]:
     return sorted((key for key in keys if conversation[key]), key=lambda key: (len(key), key))
 
 
-def _turn(where: str, turn: object, talk: Talk, sample: str, at: datetime) -> Iterator[Row]:
+def _turn(where: str, turn: object, talk: Talk, sample: str, at: datetime) -> Iterator[Entry]:
     if not isinstance(turn, Mapping) or not {"speaker", "dia_id", "text"} <= turn.keys():
         raise InvalidInputError("A turn needs 'speaker', 'dia_id' and 'text'.")
     caption = turn.get("blip_caption")
     text = f"{turn['text']} [shares {caption}]" if caption else str(turn["text"])
     fields = {"role": "user", "name": turn["speaker"], "id": f"{sample}/{turn['dia_id']}", "at": at, "content": text}
-    return (Row(where, talk, message) for message in read_message(fields, {}))
+    return said(where, talk, fields)
