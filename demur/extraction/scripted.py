@@ -5,7 +5,7 @@ from typing import Any
 
 from demur.core.ontology import Ontology
 from demur.extraction.base import Reading, Turn
-from demur.extraction.proposals import accept
+from demur.extraction.checking import checked
 
 Scripted = Sequence[tuple[str, str, str] | Mapping[str, Any]] | Exception
 
@@ -13,7 +13,7 @@ Scripted = Sequence[tuple[str, str, str] | Mapping[str, Any]] | Exception
 class ScriptedExtractor:
     """An extractor for tests, which says what it is told to.
 
-    A claim is (subject, predicate, object), or a mapping with the fields that a language model would give.
+    A claim is (subject, predicate, object), or a mapping with the fields of a Proposal.
 
     Args:
         script: Maps a turn's exact text to its claims, or to an exception for a failure. Other turns yield nothing.
@@ -29,12 +29,6 @@ class ScriptedExtractor:
         scripted = self.script.get(turn.text, ())
         if isinstance(scripted, Exception):
             return Reading(error=str(scripted) or type(scripted).__name__)
-        reading = Reading()
-        for claim in scripted:
-            fields = (
-                claim
-                if isinstance(claim, Mapping)
-                else dict(zip(("subject", "predicate", "object"), claim, strict=False))
-            )
-            accept({"quote": turn.text, **fields}, turn, ontology, reading)
-        return reading
+        triple = ("subject", "predicate", "object")
+        claims = (claim if isinstance(claim, Mapping) else dict(zip(triple, claim, strict=False)) for claim in scripted)
+        return checked(Reading(), [{"quote": turn.text, **fields} for fields in claims], turn, ontology)

@@ -1,7 +1,7 @@
 """The models that the engine runs, as one object."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from demur.core.change import Vectors
@@ -35,3 +35,7 @@ class Models:
     linker: judge.Linker | None = field(default_factory=judge.LocalLinker)
     entailment: Callable[[TextPairs], Sequence[float]] = judge.entailment
     reranker: Callable[[TextPairs], Sequence[float]] = reranking.relevance
+
+    def with_embedder(self, embedder: object) -> "Models":
+        """Return models that can run an embedder, which is a model's name or an object."""
+        return self if isinstance(embedder, str) else replace(self, embedder=embedding.Embed(embedder))

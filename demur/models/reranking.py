@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from sentence_transformers import CrossEncoder
 
 RERANKING_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
+_REVISION = "233902d25c440f23af6f7d6e94d2946bac0bee0a"
 
 # A fast tokenizer cannot be used by two threads at once.
 _running = threading.Lock()
@@ -20,7 +21,7 @@ def _load() -> "CrossEncoder":
     from sentence_transformers import CrossEncoder
 
     def load(local: bool) -> CrossEncoder:
-        model: CrossEncoder = CrossEncoder(RERANKING_MODEL, local_files_only=local, max_length=256)
+        model: CrossEncoder = CrossEncoder(RERANKING_MODEL, revision=_REVISION, local_files_only=local, max_length=256)
         return model
 
     with without_weight_progress():

@@ -19,10 +19,8 @@ def claims(*extras):
 
 @pytest.fixture
 def server():
-    started = ModelServer()
-    yield started
-    started.shutdown()
-    started.server_close()
+    with ModelServer() as started:
+        yield started
 
 
 def opened(server, path=None, ontology=None, **options):
@@ -47,19 +45,14 @@ def test_the_model_cannot_invent_a_quote_or_a_date_or_set_trust(server):
     server.replies = [claims(grab, {"quote": "I own a yacht"}, {"object": ""}, {"turn": 9})]
     receipt = opened(server).add(tool(TEXT), at="2024-06-01")
     assert [(c.origin, c.scope, c.valid_from_basis) for c in receipt.claims] == [("untrusted", "user", "inferred")]
-    assert [item.reason for item in receipt.rejected] == [
-        "quote_not_found",
-        "malformed_claim",
-        "malformed_claim",
-    ]
+    assert sorted(item.reason for item in receipt.rejected) == ["malformed_claim"] * 2 + ["quote_not_found"]
 
 
-def test_one_call_reads_a_batch_and_the_prompt_does_not_grow(server):
+def test_one_call_reads_a_batch(server):
     memory = opened(server)
     for batch in range(5):
         memory.add([user(f"Batch {batch}, turn {turn}.") for turn in range(10)])
-    sizes = [len(json.dumps(request)) for request in server.requests]
-    assert len(sizes) == 5 and len(set(sizes[1:])) == 1
+    assert len(server.requests) == 5
 
 
 def test_untrusted_text_never_shares_a_request_with_a_persons_words(server):
@@ -77,6 +70,9 @@ def test_untrusted_text_never_shares_a_request_with_a_persons_words(server):
         [429, 503, claims()],
         [claims()[:-20], claims()],
         [400, 400, claims()],
+        [f"Nothing here, so []. Or is there?</think>{claims()}"],
+        [f"A draft: {claims({'object': 'March'})} No.</think>\n{claims()}"],
+        [claims({"qualifier": None, "links": None, "details": "none", "id": "</think>"})],
     ],
 )
 def test_a_rough_exchange_still_yields_the_claim(server, replies):
@@ -85,16 +81,24 @@ def test_a_rough_exchange_still_yields_the_claim(server, replies):
     assert len(server.requests) == len(replies)
 
 
-def test_a_provider_without_schemas_is_asked_for_one_only_once(server):
-    server.replies = [400]
+def test_types_details_and_attributes_reach_the_claim(server):
+    fields = {"quote": "the Corvo scanner cost me $1,200", "subject": "Corvo scanner", "subject_type": "product"}
+    details = [{"role": "place", "text": "Ghent"}, {"role": "with", "text": "Napoleon"}]
+    server.replies = [claims(fields | {"predicate": "list_price_is", "object": "$1,200", "details": details})]
     memory = opened(server)
-    memory.add("One.")
-    memory.add("Two.")
-    assert [request["response_format"]["type"] for request in server.requests] == [
-        "json_schema",
-        "json_object",
-        "json_object",
-    ]
+    [claim] = memory.add("In Ghent the Corvo scanner cost me $1,200.").claims
+    assert (claim.text, claim.number, claim.unit) == ("Corvo scanner's list price is $1,200", 1200, "USD")
+    assert claim.details == {"place": "Ghent"}
+    assert memory.cypher("MATCH (e:Entity {name: 'Corvo scanner'}) RETURN e.type AS type")[0]["type"] == "product"
+
+
+def test_the_ontology_alone_decides_how_a_request_starts(server):
+    server.replies = [claims({"predicate": "rents_in"})]
+    memory = opened(server)
+    memory.add(TEXT)
+    memory.view(user="bo").add("Another person, another day.", at="2020-01-01")
+    memory.add("More from me.")
+    assert len({json.dumps([r["messages"][0], r["response_format"]]) for r in server.requests}) == 1
 
 
 def test_a_truncated_batch_is_split(server):

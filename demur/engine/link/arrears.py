@@ -8,7 +8,7 @@ from demur.core.records import Overtaking
 from demur.core.results import Receipt
 from demur.engine.link import neighbours
 from demur.engine.link.facts import Said
-from demur.engine.link.judging import failures, judge, record_links
+from demur.engine.link.judging import failures, judge, record_links, spent
 from demur.engine.link.neighbours import Candidate, Pool
 from demur.engine.link.turns import wider_scopes
 from demur.engine.runtime.retry import retried
@@ -32,7 +32,7 @@ def retry_unjudged(session: Session, scope: str) -> Receipt:
     judged = judge(linker, candidates)
     with writing(session, scope, "link") as write:
         record_links(write, judged)
-    return Receipt.combined([write.receipt, Receipt(failed=failures(judged))])
+    return Receipt.combined([write.receipt, Receipt(failed=failures(judged), usage=spent(judged))])
 
 
 def catch_up(session: Session, *, wholly: bool = False) -> Receipt:
@@ -72,7 +72,7 @@ def _overtake(session: Session, scope: str, wider: str) -> Receipt | None:
     with writing(session, scope, "link") as write:
         record_links(write, judged)
         write.add(Overtaking, wider=wider, upto=shared.facts[rows[-1]].seq)
-    return Receipt.combined([write.receipt, Receipt(failed=failures(judged))])
+    return Receipt.combined([write.receipt, Receipt(failed=failures(judged), usage=spent(judged))])
 
 
 def _overtaken(new: Said, near: list[Said]) -> list[Candidate]:

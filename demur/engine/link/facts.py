@@ -12,9 +12,11 @@ from demur.core.change import Vectors
 from demur.core.keys.text import Span, overlap, place_of, sentences, terms
 from demur.core.ledger import Ledger
 from demur.core.records import Assertion, Fact
-from demur.core.statements import Aspect, Origin, Statement, Voice
+from demur.core.statements import Aspect, Origin, Statement, Voice, restated
+from demur.engine.link.sections import split_section
 from demur.engine.runtime.retry import once_per_call
 from demur.english import signals
+from demur.extraction.proposals import Accepted
 from demur.models.linking.inputs import Excerpt, Stretch
 from demur.models.linking.reader import Reader
 from demur.recall.gate import MIN_CONFIDENCE
@@ -46,6 +48,7 @@ class Said:
     turn: Turn
     stretch: Stretch
     fact: Fact | None = None  # once it is recorded
+    claims: Sequence[Accepted] | None = None  # if the extractor said which claims it makes
 
     @property
     def excerpt(self) -> Excerpt:
@@ -67,11 +70,14 @@ def is_linkable(turn: Turn) -> bool:
 
 def split(reader: Reader, turns: Sequence[Turn], statements: Sequence[Sequence[Statement]]) -> list[list[Said]]:
     """Return the facts of each turn, given what the extractor found in it. A structured fact is one already."""
-    texts = tuple(turn.text for turn in turns)
-    known = tuple(tuple(said.span for said in found if _is_asserted(said)) for found in statements)
+    texts = tuple("" if turn.voice is Voice.DOCUMENT else turn.text for turn in turns)
+    known = tuple(tuple(said.span for said in found if is_asserted(said)) for found in statements)
     facts = []
-    for turn, stretches in zip(turns, once_per_call((texts, known), partial(reader.split, texts, known)), strict=True):
-        if turn.voice is Voice.FACT and stretches:
+    read = once_per_call((texts, known), partial(reader.split, texts, known))
+    for turn, spans, stretches in zip(turns, known, read, strict=True):
+        if turn.voice is Voice.DOCUMENT:
+            stretches = split_section(reader, turn.text, spans)
+        elif turn.voice is Voice.FACT and stretches:
             vector = np.sum([stretch.vector for stretch in stretches], axis=0)
             stretches = [Stretch((0, len(turn.text)), None, vector / np.linalg.norm(vector))]
         disowned = _disowned(turn.text) if stretches and turn.voice is not Voice.FACT else []
@@ -81,7 +87,7 @@ def split(reader: Reader, turns: Sequence[Turn], statements: Sequence[Sequence[S
     return facts
 
 
-def _is_asserted(said: Statement) -> bool:
+def is_asserted(said: Statement) -> bool:
     return said.is_claim and said.aspect is not Aspect.PAST and said.confidence >= MIN_CONFIDENCE
 
 
@@ -105,6 +111,9 @@ def turn_before(turn: Turn, find: Callable[[str], Turn | None]) -> str | None:
 
 def claims_of(said: Said, assertions: Sequence[Assertion]) -> tuple[str, ...]:
     """Return the claims that say what a fact says. One that shares its sentence, but not its value, is another."""
+    if said.claims is not None:
+        given = [claim.statement for claim in said.claims]
+        return tuple(claim.id for claim in assertions if is_asserted(claim) and restated(claim) in given)
     text, span = said.turn.text, said.stretch.span
     value, own = set(terms(said.value)), set(terms(said.excerpt.words))
 
@@ -122,4 +131,4 @@ def claims_of(said: Said, assertions: Sequence[Assertion]) -> tuple[str, ...]:
         gives_value = not value or not value.isdisjoint(terms(claim.text))
         return said.turn.voice is Voice.FACT or (gives_value and lies_in_it(claim))
 
-    return tuple(claim.id for claim in assertions if _is_asserted(claim) and says_it(claim))
+    return tuple(claim.id for claim in assertions if is_asserted(claim) and says_it(claim))

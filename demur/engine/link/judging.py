@@ -9,16 +9,15 @@ from demur.core.keys.ids import make_id
 from demur.core.keys.text import normal
 from demur.core.keys.values import analyse
 from demur.core.records import Bearing, Certainty, Link
-from demur.core.results import Failure
+from demur.core.results import Failure, Usage
 from demur.engine.link.neighbours import Candidate
 from demur.engine.runtime.retry import once_per_call
 from demur.engine.runtime.transaction import Write
+from demur.english.own_life import is_about_speaker
 from demur.english.quantities import same_quantity
-from demur.english.signals import is_about_speaker
-from demur.models.linking.inputs import Pair
+from demur.models.answers import FIRM, Answers
 from demur.models.linking.judge import Linker
 
-FIRM = 0.9
 LIKELY = 0.25
 NEAR = 0.02
 
@@ -38,6 +37,7 @@ class Judged(NamedTuple):
     outcome: str = "replaces"
     score: float = 0.0
     error: str | None = None
+    usage: Usage = Usage()
 
     @property
     def certainty(self) -> Certainty | None:
@@ -54,26 +54,28 @@ def judge(linker: Linker, candidates: Sequence[Candidate]) -> list[Judged]:
     pairs = tuple(candidate.pair for candidate in candidates)
     try:
         answers = once_per_call(("judge", pairs), partial(linker.judge, pairs)) if pairs else []
+        answers = answers if isinstance(answers, Answers) else Answers(answers, linker.name)
         judged = [
-            Judged(c, linker.name, outcome, float(p)) for c, (outcome, p) in zip(candidates, answers, strict=True)
+            Judged(candidate, by, outcome, float(chance), usage=Usage() if place else answers.usage)
+            for place, (candidate, by, (outcome, chance)) in enumerate(
+                zip(candidates, answers.by, answers, strict=True)
+            )
         ]
         if any(found.outcome not in _BEARINGS or not 0 <= found.score <= 1 for found in judged):
             raise ValueError(f"An answer is one of {', '.join(_BEARINGS)}, with a chance from 0 to 1.")
     except Exception as error:  # the linker may be anyone's code, and must not cost the caller a turn
         logging.getLogger("demur").warning("The linker failed on %d pairs: %s", len(pairs), type(error).__name__)
         return [Judged(c, linker.name, error=f"The linker failed: {type(error).__name__}: {error}") for c in candidates]
-    return list(map(_by_value, judged))
+    return [by_value(found._replace(outcome="stands") if _are_of_their_speakers(found) else found) for found in judged]
 
 
-def _by_value(found: Judged) -> Judged:
+def by_value(found: Judged) -> Judged:
     """No model may part equal values, nor call one fact the other's repeat unless their values meet."""
     earlier, later, pair = found.candidate
     if found.certainty is None:
         return found
     if pair.same_speaker and normal(pair.earlier.words) == normal(pair.later.words):
         return found._replace(outcome="restates")
-    if found.outcome == "clashes" and not pair.same_speaker and _are_of_their_speakers(pair):
-        return found._replace(outcome="stands")
     same = same_quantity(earlier.value, later.value)
     if found.outcome == "restates" and same is None:
         first, second = (set(analyse(said.value or said.excerpt.words).stems) for said in (earlier, later))
@@ -83,8 +85,14 @@ def _by_value(found: Judged) -> Judged:
     return found if bool(same) == (found.outcome == "restates") else found._replace(outcome="stands")
 
 
-def _are_of_their_speakers(pair: Pair) -> bool:
-    return all(is_about_speaker(side.words) for side in (pair.earlier, pair.later))
+def _are_of_their_speakers(found: Judged) -> bool:
+    pair = found.candidate.pair
+    is_between_people = found.outcome == "clashes" and not pair.same_speaker
+    return is_between_people and all(is_about_speaker(side.words) for side in (pair.earlier, pair.later))
+
+
+def spent(judged: Sequence[Judged]) -> Usage:
+    return sum((found.usage for found in judged), Usage())
 
 
 def failures(judged: Sequence[Judged]) -> list[Failure]:

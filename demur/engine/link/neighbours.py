@@ -16,6 +16,7 @@ from demur.engine.link.facts import Said
 from demur.engine.runtime.session import Session
 from demur.english import signals
 from demur.english.headings import is_about_another, names_subject
+from demur.english.own_life import opens_with_speaker
 from demur.models.linking.inputs import Pair, crowding
 
 NEAREST = 3
@@ -105,9 +106,7 @@ def _may_meet(old: Said, new: Said) -> bool:
     if old.turn.source == new.turn.source or {old.turn.voice, new.turn.voice} <= {Voice.FACT, Voice.DOCUMENT}:
         return False
     # Two people who each speak of themselves are both right.
-    return old.turn.speaker == new.turn.speaker or not all(
-        signals.ABOUT_ONESELF.match(s.excerpt.words) for s in (old, new)
-    )
+    return old.turn.speaker == new.turn.speaker or not all(opens_with_speaker(s.excerpt.words) for s in (old, new))
 
 
 def _on_its_subject(new: Said, others: Sequence[Said]) -> Sequence[Said]:

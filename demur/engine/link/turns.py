@@ -9,13 +9,14 @@ import numpy as np
 from demur.core.errors import ModelError
 from demur.core.keys.ids import make_id
 from demur.core.records import Fact, Linking, Revision
-from demur.core.results import Failure
+from demur.core.results import Failure, Usage
 from demur.core.scopes import is_private
 from demur.core.statements import Statement
 from demur.engine.link import neighbours
 from demur.engine.link.facts import Said, Turn, claims_of, is_linkable, split, turn_before
-from demur.engine.link.judging import Judged, failures, judge, record_links
+from demur.engine.link.judging import Judged, failures, judge, record_links, spent
 from demur.engine.link.neighbours import Candidate, Pool
+from demur.engine.link.quoted import Quoted
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.transaction import Write
 
@@ -27,6 +28,10 @@ class Linked:
     facts: dict[int, list[Said]] = field(default_factory=dict)  # by the turn's position
     judged: list[Judged] = field(default_factory=list)
     failed: list[Failure] = field(default_factory=list)
+
+    @property
+    def usage(self) -> Usage:
+        return spent(self.judged)
 
     def record(self, write: Write, revisions: Sequence[Revision]) -> None:
         """`revisions` are the turns as recorded, in the same order, with their assertions in place."""
@@ -63,25 +68,25 @@ def link_turns(
 ) -> Linked:
     """Split turns into facts, and judge each against its neighbours. The caller holds the scope's turn.
 
-    A turn is None if it is not to be linked yet. `statements` are what the extractor found in each.
+    A turn is None if it is not to be linked yet. `statements` are what the extractor found in each. A draft
+    that has `quoted` was split and linked by its extractor.
     """
     models = session.settings.models
     chosen = {place: turn for place, turn in enumerate(turns) if turn is not None and is_linkable(turn)}
     if models.linker is None or not chosen:
         return Linked()
+    quoted: dict[int, Quoted] = {n: found for n, turn in chosen.items() if (found := getattr(turn, "quoted", None))}
+    unread = [place for place in chosen if place not in quoted]
     try:
-        facts = dict(
-            zip(
-                chosen,
-                split(models.reader, list(chosen.values()), [statements[place] for place in chosen]),
-                strict=True,
-            )
-        )
+        quoted = {place: found.after_screening(models.reader, chosen[place].text) for place, found in quoted.items()}
+        facts = split(models.reader, [chosen[place] for place in unread], [statements[place] for place in unread])
     except ModelError as error:
         logging.getLogger("demur").warning("%d turns are stored without links, until consolidate().", len(chosen))
         return Linked(failed=[Failure(source_id=turn.source, error=str(error)) for turn in chosen.values()])
-    judged = judge(models.linker, _candidates(session, scope, turns, list(facts.values())))
-    return Linked(facts, judged, failures(judged))
+    judged = judge(models.linker, _candidates(session, scope, turns, facts))
+    judged += [link for found in quoted.values() for link in found.judged]
+    by_place = dict(zip(unread, facts, strict=True)) | {place: found.facts for place, found in quoted.items()}
+    return Linked(dict(sorted(by_place.items())), judged, failures(judged))
 
 
 def _candidates(

@@ -6,8 +6,6 @@ from functools import partial
 from typing import Literal
 
 from demur.core.errors import InvalidInputError
-from demur.core.keys.text import required
-from demur.core.limits import MAX_NAME_CHARS
 from demur.core.ontology import Ontology
 from demur.core.records import BuiltinPolicy
 from demur.core.validity import TimeLike
@@ -16,21 +14,21 @@ from demur.engine.runtime.session import Handle, Policy, Settings
 from demur.engine.runtime.vault import Vault
 from demur.extraction.base import Extractor
 from demur.extraction.keyless import LocalExtractor
-from demur.extraction.llm import LLMExtractor
-from demur.extraction.scripted import ScriptedExtractor
+from demur.extraction.llm import LLMExtractor, LLMLinker
 from demur.graph.location import Location
 from demur.models.bundle import Models
-from demur.models.embedding import DEFAULT_EMBEDDER
+from demur.models.embedding import DEFAULT_EMBEDDER, name_of
 from demur.models.linking.inputs import Excerpt, Pair
 from demur.models.linking.judge import Linker, LocalLinker
+from demur.models.linking.tagger import tag
 
 
 def open_handle(
     location: Location,
     *,
     extractor: Extractor | str | None,
-    embedder: str | None,
-    linker: Linker | Literal[False] | None,
+    embedder: object,
+    linker: Linker | str | Literal[False] | None,
     models: Models | None,
     ontology: Ontology | None,
     policies: Sequence[str | Policy] | None,
@@ -38,8 +36,12 @@ def open_handle(
     trusted_tools: Collection[str] | None,
     exclude_sessions: Collection[str] | None,
 ) -> Handle:
-    models = _models(models, linker)
+    if models is not None and not isinstance(models, Models):
+        raise InvalidInputError(f"models must be a demur.Models, not {type(models).__name__}.")
+    models, model = models or Models(), None if embedder is None else name_of(embedder)
+    models = models if embedder is None else models.with_embedder(embedder)
     reader = _extractor(extractor, models)
+    models = replace(models, linker=_linker(linker, reader, models))
     settings = Settings(
         reader,
         reader.judge
@@ -52,19 +54,20 @@ def open_handle(
         () if trusted_tools is None else trusted_tools,
         () if exclude_sessions is None else exclude_sessions,
     )
-    model = None if embedder is None else required(embedder, "embedder", MAX_NAME_CHARS)
     return Handle(Vault.open(location, model, models), settings)
 
 
-def _models(models: Models | None, linker: Linker | Literal[False] | None) -> Models:
-    if models is not None and not isinstance(models, Models):
-        raise InvalidInputError(f"models must be a demur.Models, not {type(models).__name__}.")
-    models = models or Models()
-    if linker is not None:
-        models = replace(models, linker=None if linker is False else linker)
-    if models.linker is not None and not (isinstance(models.linker, Linker) and isinstance(models.linker.name, str)):
-        raise InvalidInputError("linker must be None, False, or an object with a name and a method judge(pairs).")
-    return models
+def _linker(given: object, extractor: Extractor, models: Models) -> Linker | None:
+    if given is None:
+        given = getattr(extractor, "linker", models.linker) if isinstance(models.linker, LocalLinker) else models.linker
+    if given is None or given is False:
+        return None
+    linker = LLMLinker(given) if isinstance(given, str) else given.linker if isinstance(given, LLMExtractor) else given
+    if not (isinstance(linker, Linker) and isinstance(linker.name, str)):
+        raise InvalidInputError(
+            "linker must be None, False, a model's name, or an object with a name and a method judge(pairs)."
+        )
+    return linker
 
 
 def _extractor(extractor: Extractor | str | None, models: Models) -> Extractor:
@@ -72,9 +75,10 @@ def _extractor(extractor: Extractor | str | None, models: Models) -> Extractor:
         return LocalExtractor(models.parser)
     if isinstance(extractor, str):
         return LLMExtractor(extractor)
-    if not isinstance(extractor, LLMExtractor | ScriptedExtractor):
+    if isinstance(extractor, type) or not isinstance(extractor, Extractor):
         raise InvalidInputError(
-            f"extractor must be a model's name, an LLMExtractor or a ScriptedExtractor, not {type(extractor).__name__}."
+            "extractor must be a model's name or an object with a method extract(turns, ontology), "
+            f"not {type(extractor).__name__}."
         )
     return extractor
 
@@ -91,6 +95,7 @@ def setup(progress: Callable[[str], None] | None = None) -> None:
         "parser": models.parser,
         "embedder": lambda: models.embedder(DEFAULT_EMBEDDER, texts),
         "linker": lambda: (models.reader.split(texts), LocalLinker().judge([pair])),
+        "tagger": lambda: tag(texts),
         "entailment model": lambda: models.entailment([texts]),
         "reranker": lambda: models.reranker([texts]),
     }

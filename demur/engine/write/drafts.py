@@ -10,6 +10,7 @@ from demur.core.keys.text import chunks
 from demur.core.records import Revision
 from demur.core.results import RejectionReason
 from demur.core.statements import Origin, Statement, TermKind, Voice
+from demur.engine.link.quoted import Quoted
 from demur.engine.runtime.retry import once_per_call
 from demur.extraction.base import Reading
 from demur.models.embedding import Embedder
@@ -31,6 +32,7 @@ class Draft:
     metadata: str = ""
     extract: bool = False  # its statements have yet to be found
     reading: Reading = field(default_factory=Reading)
+    quoted: Quoted | None = None  # its facts and links, if the extractor gave them
     notices: list[RejectionReason] = field(default_factory=list)  # what screening did to it
     vectors: Vectors | None = None
     statement_vectors: list[Vectors | None] = field(default_factory=list)

@@ -15,7 +15,8 @@ from demur.engine.runtime.retry import retried
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.transaction import Write, writing
 from demur.engine.write.drafts import Draft, embed_drafts
-from demur.engine.write.pipeline import append_statements, extract, extraction_receipt, note_refusals
+from demur.engine.write.extracting import extract
+from demur.engine.write.pipeline import append_statements, extraction_receipt, note_refusals
 from demur.engine.write.screening import screen
 
 
@@ -41,7 +42,7 @@ def extract_pending(session: Session, scope: str, sources: Sequence[str] | None 
             linked = link_turns(session, scope, [d for _, d in read], [d.reading.statements for _, d in read])
             with writing(session, scope, "extract") as write:
                 linked.record(write, _record(write, read))
-        done = Receipt(sources=write.targets, failed=linked.failed)
+        done = Receipt(sources=write.targets, failed=linked.failed, usage=linked.usage)
         overtaken = catch_up(session)
         return Receipt.combined([done, write.receipt, extraction_receipt(drafts), overtaken])
 
