@@ -15,7 +15,9 @@ from demur.core.ontology import EntityType, Ontology, Predicate
 from demur.core.results import Claim, Conflict, Evidence, Hit, Link, Recall, Receipt
 from demur.engine.runtime.opening import setup
 from demur.engine.runtime.terms import ME
-from demur.extraction.llm import LLMExtractor
+from demur.extraction.base import Extractor, Proposal, Reading, Turn
+from demur.extraction.keyless import LocalExtractor
+from demur.extraction.llm import LLMExtractor, LLMLinker
 from demur.extraction.scripted import ScriptedExtractor
 from demur.memory import Memory, sample
 from demur.models.bundle import Models
@@ -29,11 +31,14 @@ __all__ = [
     "DemurError",
     "EntityType",
     "Evidence",
+    "Extractor",
     "Hit",
     "InvalidInputError",
     "LLMExtractor",
+    "LLMLinker",
     "Link",
     "Linker",
+    "LocalExtractor",
     "Memory",
     "MissingExtraError",
     "ModelError",
@@ -42,11 +47,14 @@ __all__ = [
     "Ontology",
     "PermissionDeniedError",
     "Predicate",
+    "Proposal",
     "QueryError",
+    "Reading",
     "Recall",
     "Receipt",
     "ScriptedExtractor",
     "StoreError",
+    "Turn",
     "sample",
     "setup",
 ]

@@ -33,7 +33,8 @@ def test_the_exports_are_the_documented_ones():
     assert set(demur.__all__) == set(
         """ME AsyncMemory Memory setup Claim Conflict Evidence Hit Recall Receipt EntityType Ontology Predicate
         LLMExtractor ScriptedExtractor DemurError InvalidInputError MissingExtraError ModelError NotFoundError
-        PermissionDeniedError QueryError StoreError sample Link Linker Models""".split()
+        PermissionDeniedError QueryError StoreError sample Link Linker Models
+        Extractor LocalExtractor LLMLinker Proposal Reading Turn""".split()
     )
 
 

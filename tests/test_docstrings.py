@@ -23,8 +23,9 @@ PUBLIC = EXPORTS | METHODS | {"memory_node": memory_node}
 
 
 def is_called_by_users(value):
-    """demur makes the results and the errors, and Linker is a protocol."""
-    return value is not demur.Linker and not (inspect.isclass(value) and issubclass(value, Result | Exception))
+    """demur makes the results and the errors, and Extractor and Linker are protocols."""
+    is_made = inspect.isclass(value) and issubclass(value, Result | Exception)
+    return value not in (demur.Extractor, demur.Linker) and not is_made
 
 
 def parameters(value):

@@ -57,15 +57,17 @@ class Memory(Writing, Syncing, Reading, Deciding, Operating):
         read_only: Refuse writes. A folder is then read as a snapshot, which `refresh` brings up to date.
         tenant: Which store in a PostgreSQL database. By default "default".
         engine: How a new folder is kept: "kuzu" or "ladybug". A store remembers its engine.
-        extractor: A litellm model's name, an LLMExtractor or a ScriptedExtractor. By default the local extractor.
-        embedder: A sentence-transformers model's name, for a new store. By default all-MiniLM-L6-v2.
+        extractor: A litellm model's name, or an Extractor such as an LLMExtractor. By default the LocalExtractor.
+        embedder: For a new store: the name of a sentence-transformers or litellm model, or an object with a method
+            `embed(texts)`. By default all-MiniLM-L6-v2.
         ontology: Your own predicates and entity types.
         policies: What settles contradictions: "self_update" (the default), "newest", or functions that take a Conflict
             and return a claim id, "both", "neither" or None to pass. [] leaves all to a person.
         clock: A function that gives record time. By default the system's clock.
         trusted_tools: The names of tools whose results are believed, with the origin "system".
         exclude_sessions: Patterns such as "cron-*". Nothing said in a session that matches is stored.
-        linker: A Linker to judge how facts bear on earlier ones, or False to link none. By default that of `models`.
+        linker: What judges how facts bear on earlier ones: a Linker, a litellm model's name, or False to link none.
+            By default the extractor's language model if it has one, and otherwise the local model.
         models: A Models with replacements for any of the local models.
         max_loaded_scopes: How many scopes the process keeps in memory, beside those in use. By default 128.
     """
@@ -85,13 +87,13 @@ class Memory(Writing, Syncing, Reading, Deciding, Operating):
         tenant: str | None = None,
         engine: str | None = None,
         extractor: Extractor | str | None = None,
-        embedder: str | None = None,
+        embedder: Any = None,
         ontology: Ontology | None = None,
         policies: Sequence[str | Policy] | None = None,
         clock: Callable[[], TimeLike] | None = None,
         trusted_tools: Collection[str] | None = None,
         exclude_sessions: Collection[str] | None = None,
-        linker: Linker | Literal[False] | None = None,
+        linker: Linker | str | Literal[False] | None = None,
         models: Models | None = None,
         max_loaded_scopes: int | None = None,
     ) -> None:

@@ -148,12 +148,13 @@ def with_target(*, creates: bool = False, role: str = "member") -> Callable[[Com
         options += [
             click.option("--engine", help="What keeps a new folder: kuzu or ladybug."),
             click.option("--extractor", help="A litellm model to extract with, in place of the local parser."),
+            click.option("--linker", help="A litellm model to judge the links that the local model doubts."),
         ]
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def run(store: str, **arguments: Any) -> None:
-            settings = {name: arguments.pop(name, None) for name in ("tenant", "engine", "extractor")}
+            settings = {name: arguments.pop(name, None) for name in ("tenant", "engine", "extractor", "linker")}
             principal = {name: arguments.pop(name) for name in ("user", "agent", "session", "workspace", "role")}
             if principal["user"] is None:
                 principal["user"] = getpass.getuser()
