@@ -66,6 +66,7 @@ class AsyncMemory:
     confirm = _threaded(Memory.confirm)
     conflicts = _threaded(Memory.conflicts)
     consolidate = _threaded(Memory.consolidate)
+    reextract = _threaded(Memory.reextract)
     correct = _threaded(Memory.correct)
     cypher = _threaded(Memory.cypher)
     dismiss = _threaded(Memory.dismiss)

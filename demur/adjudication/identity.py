@@ -64,7 +64,7 @@ class Identity:
     def _counts(self, assertion: Assertion, ledger: Ledger) -> bool:
         cap = self._cap(ledger.scope)
         trusted = assertion.origin is not Origin.UNTRUSTED
-        return trusted and assertion.seq <= cap and ledger.stands(assertion.source, assertion.revision, cap)
+        return trusted and assertion.seq <= cap and ledger.backs(assertion, cap)
 
     def _fuller(self, term: Term) -> list[tuple[datetime, str]]:
         short = term.key

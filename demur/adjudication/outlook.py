@@ -9,6 +9,7 @@ from itertools import chain
 from demur.adjudication.compare import Judge
 from demur.adjudication.fold import Folded, fold
 from demur.adjudication.identity import Identity
+from demur.adjudication.inheritance import Inheritance
 from demur.core.beliefs import Belief, Bond, Dispute, Slot
 from demur.core.keys.text import terms
 from demur.core.keys.values import analyse
@@ -24,6 +25,7 @@ from demur.core.records import (
     Merge,
     Record,
     Reopening,
+    Rereading,
     Review,
     Revision,
 )
@@ -80,8 +82,15 @@ class Beliefs:
         if isinstance(record, Revision):
             return list(self.ledger(record.scope).retired_by(record))
         if isinstance(record, Decision):
-            return [found for side in record.sides for member in side if (found := self.assertion(member))]
-        return []
+            names = [member for side in record.sides for member in side]
+        elif isinstance(record, Rereading):
+            names = [*record.dropped, *(fact for fact, _ in record.sides)]
+        else:
+            return []
+        return list(filter(None, map(self.assertion, self._inheritance().kin(names))))
+
+    def _inheritance(self) -> Inheritance:
+        return Inheritance(self.ledgers, self.cap)
 
     def renamed_by(self, record: Record) -> list[str]:
         """Return the keys of the mentions that may mean another entity because of a record."""
@@ -211,6 +220,13 @@ class Beliefs:
         return self._decisions(assertion.id for assertion in assertions)
 
     def _decisions(self, assertion_ids: Iterable[str]) -> list[Decision]:
+        if not any(ledger.rereadings.last for ledger in self.ledgers):
+            return self._recorded_on(assertion_ids)
+        asked, inheritance = set(assertion_ids), self._inheritance()
+        passed_on = map(inheritance.passed_on, self._recorded_on(inheritance.kin(asked)))
+        return [decision for decision in passed_on if not asked.isdisjoint(chain(*decision.sides))]
+
+    def _recorded_on(self, assertion_ids: Iterable[str]) -> list[Decision]:
         found = {
             (decision.recorded_at, decision.scope, decision.seq): decision
             for assertion_id in assertion_ids
@@ -221,8 +237,7 @@ class Beliefs:
         return [found[order] for order in sorted(found)]
 
     def _stands(self, assertion: Assertion) -> bool:
-        scope = assertion.scope
-        return self.ledger(scope).stands(assertion.source, assertion.revision, self.cap(scope))
+        return self.ledger(assertion.scope).backs(assertion, self.cap(assertion.scope))
 
     def fold(self, slot: Slot) -> Folded:
         """Return a slot's own beliefs. Its conflicts are those of all the slots that fold with it."""
@@ -328,15 +343,17 @@ class Beliefs:
 
     def everything(self) -> list[Belief]:
         recorded = (a for ledger in self.ledgers for a in ledger.assertions.values() if a.seq <= self.cap(a.scope))
-        decided = filter(None, (self.assertion(name) for ledger in self.ledgers for name in ledger.decisions))
+        names = self._inheritance().kin(name for ledger in self.ledgers for name in ledger.decisions)
+        decided = filter(None, map(self.assertion, names))
         slots = dict.fromkeys(map(self.slot_of, chain(recorded, decided)))
         return [belief for slot in slots for belief in self.fold(slot).beliefs]
 
     def marked(self) -> list[Belief]:
+        passed_on = self._inheritance().passed_on
         marks = (
             d for ledger in self.ledgers for found in ledger.decisions.values() for d in found if isinstance(d, Mark)
         )
-        return list(dict.fromkeys(filter(None, (self.find(mark.sides[0][0]) for mark in marks))))
+        return list(dict.fromkeys(filter(None, (self.find(passed_on(mark).sides[0][0]) for mark in marks))))
 
     def _affected_by(self, records: Iterable[Record]) -> Iterator[Assertion]:
         """Yield an assertion of every slot in which these records may have made a conflict."""

@@ -24,10 +24,13 @@ from demur.core.records import (
     Merge,
     Overtaking,
     Record,
+    Rereading,
     Revision,
+    Side,
     Tombstone,
 )
 from demur.core.remarks import remark
+from demur.core.rereadings import Rereadings
 from demur.core.statements import INSTRUCTS, Term, TermKind, Voice
 
 ALIAS = "also_called"
@@ -99,6 +102,7 @@ class Ledger:
         self.barred: dict[str, set[str]] = {}  # their hashes, each with the tombstones that hold it
         self.consolidated = 0
         self.survey = Survey()  # of this scope's fold alone
+        self.rereadings = Rereadings()
         self._said: dict[tuple[str, int], list[Assertion]] = {}
         self._facts: dict[tuple[str, int], list[Fact]] = {}
         self._remarks: dict[str, Assertion] = {}
@@ -125,6 +129,8 @@ class Ledger:
                 self._facts.setdefault((record.source, record.revision), []).append(record)
             case Linking():
                 self.linked.add((record.source, record.revision))
+            case Rereading():
+                self.rereadings.add(record, self.assertions, self.facts)
             case Overtaking():
                 self.overtaken[record.wider] = record.upto
             case Judgement():
@@ -225,11 +231,17 @@ class Ledger:
         if found := self.assertions.get(assertion_id) or self._remarks.get(assertion_id):
             return found
         fact = self.facts.get(assertion_id)
-        if fact is None or fact.claims:
+        if fact is None or fact.id != assertion_id or not self.rereadings.has_remark(fact):
             return None
         revision = self.revision_of(fact)
-        read = self._extracted.get((fact.source, fact.revision), revision)
-        return self._remarks.setdefault(assertion_id, remark(fact, revision, read))
+        return self._remarks.setdefault(assertion_id, remark(fact, revision, self.reading_of(revision)))
+
+    def reading_of(self, revision: Revision) -> Revision | Extraction:
+        """Return the record with which a turn was first read."""
+        return self._extracted.get((revision.source, revision.number), revision)
+
+    def side_of(self, fact: Fact, cap: float = math.inf) -> Side:
+        return self.rereadings.sides(fact, cap)[-1]
 
     def drop_remarks(self, after: int) -> None:
         for record in self.since(after):
@@ -241,6 +253,14 @@ class Ledger:
 
     def said_in(self, revision: Revision, cap: float = math.inf) -> list[Assertion]:
         return [a for a in self._said.get((revision.source, revision.number), ()) if a.seq <= cap]
+
+    def read_in(self, revision: Revision, cap: float = math.inf) -> list[Assertion]:
+        """Return a turn's assertions, less those that a later reading dropped."""
+        return [said for said in self.said_in(revision, cap) if not self.rereadings.has_dropped(said.id, cap)]
+
+    def backs(self, said: Assertion, cap: float = math.inf) -> bool:
+        """Tell whether an assertion still has its evidence."""
+        return self.stands(said.source, said.revision, cap) and not self.rereadings.has_dropped(said.id, cap)
 
     def stands(self, source: str, number: int, cap: float = math.inf) -> bool:
         """Tell whether a revision is still evidence, having been neither edited nor removed."""

@@ -84,14 +84,16 @@ class Assertion(Statement):
     speaker: str
     origin: Origin
     policies: tuple[BuiltinPolicy, ...] = ()
+    read: tuple[datetime, float] | None = None  # when its turn was first read, and at which seq, if it came later
 
     @property
     def recording(self) -> tuple[datetime, str, int]:
         return self.recorded_at, self.scope, self.seq
 
     @property
-    def saying(self) -> tuple[datetime, datetime, str, int]:
-        return self.at, self.recorded_at, self.scope, self.seq
+    def saying(self) -> tuple[datetime, datetime, str, float]:
+        recorded_at, seq = self.read or (self.recorded_at, self.seq)
+        return self.at, recorded_at, self.scope, seq
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -123,7 +125,7 @@ class Fact(Entry):
 
     @property
     def side(self) -> Side:
-        """What stands for it in the fold: its claims or, if it has none, a remark that quotes it."""
+        """What first stood for it in the fold: its claims or, if it has none, a remark that quotes it."""
         return self.claims or (self.id,)
 
 
@@ -134,6 +136,16 @@ class Linking(Entry):
     source: str
     revision: int
     by: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rereading(Entry):
+    """Turns have been read again by the extractor `by`; their new assertions come with this entry."""
+
+    by: str
+    upto: int  # the seq of the last turn that an unfinished run has covered, or 0
+    dropped: tuple[str, ...] = ()  # the assertions that were not found again
+    sides: tuple[tuple[str, Side], ...] = ()  # facts, each with what now stands for it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -285,6 +297,7 @@ RECORD_KINDS: dict[str, type[Record]] = {
         Reopening,
         Fact,
         Linking,
+        Rereading,
         Overtaking,
         Link,
         Review,

@@ -1,7 +1,5 @@
 """Remarks: a fact that gave no claim takes part in the fold as a quotation of itself."""
 
-from datetime import datetime
-
 from pydantic.dataclasses import dataclass
 
 from demur.core.records import Assertion, Extraction, Fact, Revision
@@ -13,11 +11,7 @@ REMARK_CONFIDENCE = 0.3  # below the gate's bar: a remark is a side to point at,
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Remark(Assertion):
-    read: tuple[datetime, int]  # when its turn was read, and at which seq; the fact may be recorded much later
-
-    @property
-    def saying(self) -> tuple[datetime, datetime, str, int]:
-        return self.at, self.read[0], self.scope, self.read[1]
+    pass
 
 
 def remark(fact: Fact, revision: Revision, read: Revision | Extraction) -> Remark:

@@ -2,10 +2,10 @@
 
 from demur.core.limits import PathLike, page
 from demur.core.listing import Listing
-from demur.core.results import AuditEvent, Forgotten, Problem, Stats, Tombstone
+from demur.core.results import AuditEvent, Forgotten, Problem, Reextracted, Stats, Tombstone
 from demur.core.validity import TimeLike
 from demur.engine.forget import forget
-from demur.engine.maintain import backup, doctor
+from demur.engine.maintain import backup, doctor, reextract
 from demur.engine.read import claims
 from demur.engine.runtime import audit
 from demur.engine.runtime.terms import Value
@@ -131,6 +131,16 @@ class Operating(Calls):
             embedder: A sentence-transformers model's name.
         """
         backup.reembed(self._session, embedder)
+
+    @writes
+    def reextract(self, *, dry_run: bool = False, progress: reextract.Progress | None = None) -> Reextracted:
+        """Read stored turns again with this Memory's extractor, in the scopes where the principal may decide.
+
+        Args:
+            dry_run: Return what would change, and store nothing.
+            progress: Called with the number of turns done and their total.
+        """
+        return reextract.reextract(self._session, dry_run=dry_run, progress=progress)
 
     @reads
     def doctor(self, *, repair: bool = False) -> Listing[Problem]:

@@ -12,7 +12,7 @@ from demur.core.records import Assertion
 from demur.core.results import Refusal, Refused
 from demur.core.statements import Voice
 from demur.recall import weights
-from demur.recall.cutting import Cut, Piece, joined, weigh_passage
+from demur.recall.cutting import Cut, Piece, joined, side_of, weigh_passage
 from demur.recall.findings import Filters, Findings, Found, as_found, turns_of
 from demur.recall.gate import Vantage, Verdict, weigh
 from demur.recall.passages import Passage, Probe, Scan
@@ -127,7 +127,7 @@ class Admission:
             sequel
             for piece in pieces
             for sequel in sequels(
-                piece.fact.side if piece.fact else (),
+                side_of(piece.fact, found.outlook) if piece.fact else (),
                 (taint.belief for taint in piece.taints if taint.belief),
                 piece.disputes,
                 found.outlook,

@@ -34,6 +34,6 @@ def _candidates(passage: Passage, recency: float) -> list[Found]:
     outlook, turn = passage.partition.outlook, passage.revision
     if turn.voice is not Voice.FACT:
         return [Found(outlook, passage, {"recency": recency}, recency, True)]
-    said = outlook.ledger(turn.scope).said_in(turn, outlook.cap(turn.scope))
+    said = outlook.ledger(turn.scope).read_in(turn, outlook.cap(turn.scope))
     beliefs = filter(None, (outlook.belief_of(assertion) for assertion in said if assertion.is_claim))
     return [Found(outlook, passage, {"recency": recency}, recency, True, (belief,)) for belief in beliefs]

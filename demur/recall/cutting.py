@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from demur.core.beliefs import Belief, Dispute, Outlook, Status
 from demur.core.keys.text import Span, mentions, name_candidates, overlap, sentences, terms
-from demur.core.records import Assertion, Fact, Revision
+from demur.core.records import Assertion, Fact, Revision, Side
 from demur.core.remarks import REMARK
 from demur.core.results import Refusal
 from demur.core.statements import Aspect, Origin, Term, Voice
@@ -156,7 +156,13 @@ def _repeats(piece: Piece, taint: Taint, revision: Revision, outlook: Outlook, *
     return bool(value) and value <= said and is_telling
 
 
+def side_of(fact: Fact, outlook: Outlook) -> Side:
+    return outlook.ledger(fact.scope).side_of(fact, outlook.cap(fact.scope))
+
+
 def _taint(assertion: Assertion, outlook: Outlook, vantage: Vantage) -> Taint | None:
+    if outlook.ledger(assertion.scope).rereadings.has_dropped(assertion.id, outlook.cap(assertion.scope)):
+        return None  # a misreading says nothing against the words
     belief = outlook.belief_of(assertion)
     return None if belief is None else Taint(assertion, weigh_wording(assertion, belief, outlook, vantage), belief)
 
@@ -165,8 +171,13 @@ def _taints(revision: Revision, outlook: Outlook, vantage: Vantage, *, own: bool
     """Yield what a turn asserted that may not be repeated as it stands, or that a conflict bears on."""
     ledger, cap = outlook.ledger(revision.scope), outlook.cap(revision.scope)
     standing = ledger.stands(revision.source, revision.number, cap)
-    decided = (f.id for f in ledger.facts_in(revision, cap) if any(f.id in each.decisions for each in outlook.ledgers))
-    for assertion in (*ledger.said_in(revision, cap), *filter(None, map(ledger.assertion, decided))):
+    decided = (
+        fact.id
+        for fact in ledger.facts_in(revision, cap)
+        if any(name in each.decisions for name in (fact.id, *fact.claims) for each in outlook.ledgers)
+        and fact.id in ledger.side_of(fact, cap)
+    )
+    for assertion in (*ledger.read_in(revision, cap), *filter(None, map(ledger.assertion, decided))):
         if assertion.aspect is Aspect.WITHDRAWAL:
             yield Taint(assertion, Verdict([Refusal.RETRACTED], []))
         elif (taint := _taint(assertion, outlook, vantage)) and taint.belief and not taint.verdict.is_clear:
@@ -206,7 +217,7 @@ def _named(revision: Revision, text: str, outlook: Outlook, vantage: Vantage) ->
 def _valued(revision: Revision, text: str, outlook: Outlook, vantage: Vantage) -> Iterator[Taint]:
     """Yield the linked facts whose values a turn may repeat. After a change, "my old flat" stands."""
     for fact in outlook.linked_by_value(text):
-        assertion = outlook.assertion(fact.side[0])
+        assertion = outlook.assertion(side_of(fact, outlook)[0])
         if assertion is None or assertion.at > revision.at or assertion.source == revision.source:
             continue
         taint = _taint(assertion, outlook, vantage)

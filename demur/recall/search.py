@@ -93,7 +93,7 @@ class Search:
         reached = {step.belief: step for step in steps}
         for passage in passages[:claim_rows]:
             outlook, scope = passage.partition.outlook, passage.partition.scope
-            for assertion in outlook.ledger(scope).said_in(passage.revision, outlook.cap(scope)):
+            for assertion in outlook.ledger(scope).read_in(passage.revision, outlook.cap(scope)):
                 inside = overlap(passage.span, assertion.span)
                 if inside and (belief := outlook.belief_of(assertion)) and belief not in reached:
                     reached[belief] = Step(outlook, (belief,), "", frozenset(), False)

@@ -26,6 +26,7 @@ from demur.core.results.reading import (
     SourceRevision,
     Withheld,
 )
+from demur.core.results.reextracting import Reextracted
 from demur.core.results.syncing import Synced
 from demur.core.results.writing import (
     Consolidated,
@@ -59,6 +60,7 @@ __all__ = [
     "Profile",
     "Recall",
     "Receipt",
+    "Reextracted",
     "Refusal",
     "Refused",
     "Rejection",

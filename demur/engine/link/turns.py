@@ -40,7 +40,7 @@ class Linked:
             where = {"source": revision.source, "revision": revision.number}
             write.add(Linking, by=write.session.settings.models.reader.name, **where)
             for said in facts:
-                free = [claim for claim in write.ledger.said_in(revision) if claim.id not in write.ledger.facts]
+                free = [claim for claim in write.ledger.read_in(revision) if claim.id not in write.ledger.facts]
                 said.fact = write.add(
                     Fact,
                     said.stretch.vector,

@@ -73,7 +73,7 @@ def _examine(session: Session, scope: str, batch: Sequence[tuple[int, Revision]]
             floor, ledger = session.embedder.baseline, outlook.ledger(scope)
             revisions = [r for _, was in batch for r in ledger.remembered(was.source) if r.seq == was.seq]
             unlinked = [revision for revision in revisions if _lacks_links(ledger, revision)]
-            statements = [ledger.said_in(revision) for revision in unlinked]
+            statements = [ledger.read_in(revision) for revision in unlinked]
             said = (a for revision in revisions for a in ledger.said_in(revision) if a.seq > ledger.consolidated)
             twins = [pair for assertion in said if (pair := _likely_twin(assertion, index, outlook, floor))]
         texts = [

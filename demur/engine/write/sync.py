@@ -251,7 +251,7 @@ def _carry_on(draft: Draft, last: Revision, ledger: Ledger) -> str:
         return "unchanged"
     draft.at = last.at
     if ledger.is_extracted(last) and not last.tombstones and last.origin is draft.origin:
-        draft.reading, draft.extract = Reading(list(map(restated, ledger.said_in(last)))), False
+        draft.reading, draft.extract = Reading(list(map(restated, ledger.read_in(last)))), False
     return "edited" if (last.session, last.speaker) == (draft.session, draft.speaker) else "moved"
 
 

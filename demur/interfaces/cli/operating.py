@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from demur import Memory
-from demur.interfaces.cli.options import json_option, report, with_memory
+from demur.interfaces.cli.options import by_reason, json_option, progress_bar, report, with_memory
 from demur.interfaces.terminal import plain
 
 _PROBLEMS_FOUND = 5
@@ -46,6 +46,24 @@ def reembed(memory: Memory, model: str) -> None:
     """Move the store to another embedding MODEL."""
     memory.reembed(model)
     click.echo(f"The store is now embedded with {model}.")
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="List what would change, and store nothing.")
+@click.option("--extractor", help="A litellm model to extract with, in place of the local one.")
+@json_option
+@with_memory(writes=True, role="owner")
+def reextract(memory: Memory, dry_run: bool, as_json: bool) -> None:
+    """Read the stored turns again with the current extractor. An interrupted run resumes."""
+    with progress_bar("turns") as advance:
+        done = memory.reextract(dry_run=dry_run, progress=advance)
+    changes = [*(f"- {text}" for text in done.dropped), *(f"+ {text}" for text in done.added)]
+    lines = [
+        *map(plain, changes if dry_run else ()),
+        f"Turns read: {done.examined:,}. Statements: {len(done.added):,} added, {len(done.dropped):,} dropped.",
+        *by_reason("Could not read, and left as they were,", ((item.error, item.source_id) for item in done.failed)),
+    ]
+    report(done, as_json, lines + ["This was a dry run: nothing was stored."] * dry_run)
 
 
 @click.command()
