@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from demur.core.beliefs import Cause, ConflictStatus, Dispute, Outlook
 from demur.core.change import Vectors
 from demur.core.keys.text import overlap, terms
@@ -187,7 +185,7 @@ class Admission:
             here = hit.passage and (hit.passage.partition, hit.passage.row) == (scan.partition, row)
             if here and not hit.path and any(overlap(span, shown) for shown in hit.spans):
                 return hit
-        [passage] = scan.passages(np.array([row]))
+        passage = scan.holding(fact or said)
         found = as_found(passage)
         found.adjust("link", lead.score - found.score)
         if passage.revision.voice is Voice.FACT and (belief := lead.outlook.belief_of(said)):

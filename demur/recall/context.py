@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 
 from demur.core.keys.text import terms
 from demur.core.prompt_block import CLOSING, OPENING
@@ -49,12 +50,16 @@ def _detailed(claim: Claim) -> str:
     )
 
 
-def claim_line(claim: Claim) -> str:
+def _claim_line(claim: Claim, now: datetime) -> str:
     notes = [_validity(claim), claim.standing.value, *(label.replace("_", " ") for label in claim.labels)]
     if claim.origin != "user":
         notes.append(f"from {claim.origin.value}")
     cited = list(dict.fromkeys(item.document or item.source_id for item in claim.evidence))[-3:]
-    return _inert(f"- {_detailed(claim)} ({'; '.join(notes)}) [{', '.join(cited)}]")
+    is_over = claim.status in ("ended", "superseded") or (claim.valid_until is not None and claim.valid_until <= now)
+    tense = "In the past: " if is_over and not claim.is_event else ""
+    return _inert(
+        f"- {tense}{_detailed(claim)} ({'; '.join(notes)}) [{', '.join(cited)}]"
+    )
 
 
 def profile_line(claim: Claim) -> str:
@@ -101,7 +106,9 @@ class Room:
         return True
 
 
-def render(hits: Sequence[Hit], leads: Sequence[int | None], withheld: Sequence[Withheld], max_tokens: int) -> str:
+def render(
+    hits: Sequence[Hit], leads: Sequence[int | None], withheld: Sequence[Withheld], max_tokens: int, now: datetime
+) -> str:
     """Disputes come first, since a model that misses one will guess.
 
     `leads` gives for each hit the position of the one that it goes with. A group stands together, as said.
@@ -124,7 +131,7 @@ def render(hits: Sequence[Hit], leads: Sequence[int | None], withheld: Sequence[
         lines = []
         for hit in sorted(group, key=lambda hit: hit.at):
             if hit.claim is not None:
-                lines.append(claim_line(hit.claim))
+                lines.append(_claim_line(hit.claim, now))
             elif (
                 len(group) > 1
                 or hit.sources[0] not in claimed

@@ -78,3 +78,14 @@ def as_found(passage: Passage) -> Found:
     arms = {"vector": passage.similarity, "keyword": weights.KEYWORD * passage.coverage}
     arms |= {"context": passage.context, "prior": passage.prior}
     return Found(passage.partition.outlook, passage, arms, passage.match, is_relevant(passage))
+
+
+def groups(hits: Sequence[Found]) -> list[list[Found]]:
+    """Put each hit with those that follow it."""
+    found: list[list[Found]] = []
+    for hit in hits:
+        if group := next((group for group in found if hit.follows in group), None):
+            group.append(hit)
+        else:
+            found.append([hit])
+    return found

@@ -24,11 +24,12 @@ class Mode(StrEnum):
     ASSOCIATIVE = "associative"
 
 
+OVER = frozenset({Refusal.ENDED, Refusal.SUPERSEDED})
 _CONTESTED = frozenset({Refusal.DISPUTED, Refusal.OUTRANKED})
 _TOLERATED = {
     Mode.STRICT: frozenset(),
     Mode.CURRENT: _CONTESTED,
-    Mode.HISTORICAL: _CONTESTED | {Refusal.ENDED, Refusal.SUPERSEDED, Refusal.EXPIRED},
+    Mode.HISTORICAL: _CONTESTED | OVER | {Refusal.EXPIRED},
     Mode.ASSOCIATIVE: frozenset(Refusal) - {Refusal.NO_EVIDENCE},
 }
 # The status that each reason gives a claim. The first that applies wins.
@@ -53,9 +54,11 @@ class Vantage:
     mode: Mode
     window: Window
     now: datetime
+    looks_back: bool = False  # the question asks for what is over
 
     def blocking(self, reasons: Sequence[Refusal]) -> list[Refusal]:
-        return [reason for reason in reasons if reason not in _TOLERATED[self.mode]]
+        tolerated = _TOLERATED[self.mode] | OVER if self.looks_back else _TOLERATED[self.mode]
+        return [reason for reason in reasons if reason not in tolerated]
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,8 +12,9 @@ from demur.core.beliefs import Outlook
 from demur.core.change import Vectors
 from demur.core.keys.text import Span
 from demur.core.metadata import Where
-from demur.core.records import Fact, Revision
+from demur.core.records import Assertion, Fact, Revision
 from demur.core.validity import DAY, Window
+from demur.english.questions import TELLTALES
 from demur.recall import weights
 from demur.recall.index import ScopeIndex
 from demur.recall.query import Query
@@ -61,7 +62,11 @@ class Probe:
         return (found - self.baseline) / (1 - self.baseline) if self.baseline else found
 
     def coverage(self, stems: set[str]) -> float:
-        return sum(weight for term, weight in self.term_weights.items() if term in stems)
+        return sum(
+            weight if term in stems else weights.TELLTALE * weight
+            for term, weight in self.term_weights.items()
+            if term in stems or not stems.isdisjoint(TELLTALES.get(term, ()))
+        )
 
 
 def make_probe(
@@ -114,6 +119,9 @@ class Scan:
         self._coverage = np.zeros(size, np.float32)
         for term, weight in probe.term_weights.items():
             rows, counts = index.postings(term, size)
+            if term in TELLTALES:
+                telling = np.concatenate([index.postings(sign, size)[0] for sign in TELLTALES[term]])
+                self._coverage[np.setdiff1d(telling, rows)] += weights.TELLTALE * weight
             damping = 1 - weights.BM25_LENGTH + weights.BM25_LENGTH * index.length[rows] / probe.mean_length
             self._coverage[rows] += (
                 weight * counts * (weights.BM25_SATURATION + 1) / (counts + weights.BM25_SATURATION * damping)
@@ -165,6 +173,9 @@ class Scan:
             rows = rows[np.isin(index.speaker[rows], [index.speakers.get(name, -1) for name in speakers])]
         for row in rows[np.argsort(index.said[rows], kind="stable")][::-1]:
             yield from self.passages(np.array([row]))
+
+    def holding(self, said: Assertion | Fact) -> Passage:
+        return self.passages(np.array([self.partition.index.row_of(said)]))[0]
 
     def passages(self, rows: Rows) -> list[Passage]:
         index = self.partition.index

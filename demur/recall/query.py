@@ -12,7 +12,7 @@ from demur.core.ontology import Ontology
 from demur.core.scopes import party_of
 from demur.core.statements import Term
 from demur.core.validity import DAY, Window
-from demur.english import secrets, signals
+from demur.english import questions, secrets, signals
 from demur.english.dates import DateMention, find_dates
 from demur.english.talk import asks_what_was_said
 
@@ -22,6 +22,7 @@ _LINKED_CHARS = 2_000
 @dataclass(slots=True)
 class Query:
     text: str
+    user: str  # the key of who asks
     terms: list[str]  # stems, without the names of speakers
     spoken: str  # the text to embed: speakers become "I", as they are in their own turns
     speakers: set[str]
@@ -32,6 +33,9 @@ class Query:
     asks_when: bool = False
     asks_amount: bool = False
     browses: bool = False  # it asks what was said, and names no topic
+    portrays: bool = False  # it asks about its speakers at large
+    looks_back: bool = False
+    lists: bool = False  # it asks for several things
     predicates: dict[str, set[str]] = field(default_factory=dict)  # the ontology's, and the stems that ask for each
 
     def asks_for(self, secret: secrets.Secret) -> bool:
@@ -81,20 +85,28 @@ def read_query(
         owns = text[end : end + 2] in ("'s", "’s")
         spoken = spoken[:start] + ("my" if owns else "I") + spoken[end + 2 * owns :]
         keywords = keywords[:start] + keywords[end:]
-    content = list(dict.fromkeys(terms(keywords)))
+    looks_back = questions.looks_back(text[:_LINKED_CHARS]) and not _is_of_now(text)
+    content = list(dict.fromkeys(terms(questions.without_looking_back(keywords) if looks_back else keywords)))
     query = Query(
-        text, [term for term in content if term not in signals.QUESTION_WORDS] or content, spoken, named, entities
+        text,
+        normal(user),
+        [term for term in content if term not in signals.QUESTION_WORDS] or content,
+        spoken,
+        named,
+        entities,
     )
     query.asks_when = bool(signals.ASKS_WHEN.search(text))
     query.asks_amount = bool(signals.ASKS_AMOUNT.search(text))
-    query.predicates = _asked_predicates(text, ontology)
-    if not signals.PRESENT.search(text):
+    query.looks_back, query.lists = looks_back, questions.is_a_list(text)
+    query.predicates = _asked_predicates(query, ontology)
+    if not _is_of_now(text):
         dates = [date for date in find_dates(text[:_LINKED_CHARS], now) if date.role != "for"]
         query.window = _named_time(text, dates, now) if dates else None
         query.time_terms = {term for date in dates for term in terms(date.text)}
         if query.window is None and (anchor := signals.ANCHOR.search(text)):
             query.anchor = anchor[1].lower(), anchor[2]
-    query.browses = asks_what_was_said(text, set(content) - query.time_terms, speakers)
+    query.portrays = questions.asks_at_large(text, set(content), names_a_speaker=bool(speakers))
+    query.browses = not query.portrays and asks_what_was_said(text, set(content) - query.time_terms, speakers)
     return query
 
 
@@ -103,23 +115,34 @@ def party_names(outlook: Outlook) -> list[str]:
     return [party for ledger in outlook.ledgers if (party := party_of(ledger.scope))]
 
 
-def _asked_predicates(text: str, ontology: Ontology) -> dict[str, set[str]]:
+def _is_of_now(text: str) -> bool:
+    return bool(signals.PRESENT.search(text)) and not questions.AND_NOW.search(text)
+
+
+def _asked_predicates(query: Query, ontology: Ontology) -> dict[str, set[str]]:
+    text, cues = query.text, ontology.cues
+    if query.looks_back:  # "When did I leave Berlin?" asks about living there
+        changes = (
+            (phrase, known.name) for known in ontology.by_name.values() for phrase in (*known.starts, *known.ends)
+        )
+        text = questions.without_looking_back(text)
+        cues = [*cues, *((frozenset(terms(phrase)), name) for phrase, name in changes)]
     stems = {stem(word) for word in words(text) if word not in STOP_WORDS or word in ("from", "own")}
     asked: dict[str, set[str]] = {}
-    for cue, predicate in ontology.cues:
-        if cue <= stems:
+    for cue, predicate in cues:
+        if cue and cue <= stems:
             asked.setdefault(predicate, set()).update(cue)
     return asked
 
 
 def _named_time(text: str, dates: Sequence[DateMention], now: datetime) -> Window:
     ahead = re.search(r"\b(?:will|next|going to|upcoming|should|do|does|is|am|are)\b", text, re.IGNORECASE)
-    behind = re.search(r"\b(?:did|was|were|had)\b", text, re.IGNORECASE)
+    behind = questions.PAST_TENSE.search(text)
     periods = [date.future if ahead and not behind else date.past for date in dates]
     start, end = min(p.start for p in periods).timestamp(), max(p.end for p in periods).timestamp()
     role = dates[0].role if len(dates) == 1 else "on"
     if role in ("before", "until"):
         return Window(end=start if role == "before" else end)
-    if role in ("after", "since"):
+    if role in ("after", "since") or questions.AND_NOW.search(text):
         return Window(start, max(end, now.timestamp() + DAY))
     return Window(start, end)

@@ -12,13 +12,15 @@ from demur.core.beliefs import Belief, Outlook
 from demur.core.change import Vectors
 from demur.core.keys.text import overlap, sentences, terms, words
 from demur.core.keys.values import analyse
+from demur.core.ontology import Ontology
 from demur.core.results import Standing
 from demur.core.statements import Aspect, TermKind, Voice
 from demur.recall import labels, weights
 from demur.recall.admission import Admission
-from demur.recall.browsing import browse
+from demur.recall.browsing import browse, portray
 from demur.recall.findings import Filters, Findings, Found, as_found, is_relevant
 from demur.recall.gate import Vantage, weigh
+from demur.recall.instructions import standing_instructions
 from demur.recall.passages import Partition, Passage, Probe, Scan
 from demur.recall.query import Query
 from demur.recall.secrecy import Secrecy
@@ -39,17 +41,23 @@ class Search:
         vantage: Vantage,
         filters: Filters,
         embed: Callable[[str], Vectors],
+        ontology: Ontology,
     ) -> None:
+        self._ontology = ontology
         self._query, self._probe, self._vantage, self._filters = query, probe, vantage, filters
         self._scans = {part.scope: Scan(part, query, probe, filters.said, filters.where) for part in partitions}
         self._outlooks = list(dict.fromkeys(part.outlook for part in partitions))
         self.secrecy = {outlook: Secrecy(outlook, query.asks_for) for outlook in self._outlooks}
-        self.admission = Admission(probe, self._scans, vantage, filters, embed, self.secrecy, browses=query.browses)
+        self.admission = Admission(
+            probe, self._scans, vantage, filters, embed, self.secrecy, browses=query.browses or query.portrays
+        )
         self._similarities: dict[Belief, float] = {}
 
     def run(self, limit: int) -> Findings:
         if self._query.browses:
-            return browse(self._query, self._scans.values(), self.admission, limit)
+            return browse(self._query, self._scans.values(), self.admission, limit, Findings())
+        if self._query.portrays:
+            return portray(self._query, self._outlooks, self._scans, self._ontology, self.admission, limit)
         steps = [
             step
             for outlook in self._outlooks
@@ -67,6 +75,23 @@ class Search:
             if len(findings.hits) >= limit or not crowded:
                 return findings
             rows *= 8
+
+    def instructions(self) -> list[Found]:
+        """Return the standing instructions that fit the question, the best first."""
+        fitting = []
+        for outlook in () if self._query.browses or self._query.portrays else self._outlooks:
+            for belief in standing_instructions(outlook, self._query.user):
+                said, fact = belief.assertions[-1], outlook.fact_of(belief.assertions[-1])
+                similarity = max(self._similarity(belief), self._scans[said.scope].aboutness(fact) if fact else 0.0)
+                arms = {
+                    "vector": similarity,
+                    "keyword": weights.KEYWORD * self._probe.coverage(set(terms(said.object.name))),
+                }
+                if (match := sum(arms.values())) >= weights.MIN_INSTRUCTION:
+                    found = Found(outlook, self._scans[said.scope].holding(said), arms, match, True, (belief,))
+                    self.admission.claim(found, Findings())
+                    fitting += [found] * bool(found.text and not found.verdict.outdated)
+        return sorted(fitting, key=lambda found: -found.score)[: weights.INSTRUCTIONS]
 
     def _crossing(self, outlook: Outlook) -> Callable[[Belief], bool]:
         return lambda belief: (
@@ -130,6 +155,8 @@ class Search:
         bears = similarity >= weights.MIN_CLAIM_SIMILARITY or coverage > weights.MIN_COVERAGE + 0.2 or profiled
         # A question that a path has begun to answer may go on in words that name no predicate.
         bears |= len(step.path) > 1 and belief.subject == step.path[-2].object and len(step.covered) > 1
+        # Each thing in "my job, age and town" is a small share of the question.
+        bears |= query.lists and lead.predicate in query.predicates and belief.subject in query.entities
         if not (bears or (step.asked and coverage >= weights.MIN_COVERAGE)) or (
             elsewhere and belief.object not in query.entities and len(step.path) == 1
         ):
@@ -142,7 +169,7 @@ class Search:
             step.asked
             and coverage >= weights.WHOLE_QUESTION
             and fills
-            and not (query.asks_when and not lead.valid_from)
+            and not (query.asks_when and not lead.valid_from and not (query.looks_back and belief.end))
         )
         match = similarity + weights.KEYWORD * coverage
         return Found(step.outlook, None, arms, match, True, step.path, answers=answers)
@@ -152,7 +179,11 @@ class Search:
         belief = found.path[-1]
         found.passage = turn.passage
         own = weights.STANDING * _STANDING_STEPS[labels.standing(belief)]
-        if labels.is_passing(belief):
+        if self._vantage.looks_back and (
+            belief.lead.aspect is Aspect.PAST or belief.window.end <= self._vantage.window.start
+        ):
+            own += weights.PAST
+        elif labels.is_passing(belief):
             age = labels.age_in_days(belief, self._vantage.now)
             own -= weights.FADED * (1 - math.exp(-age / weights.FADE_DAYS))
         # A claim that answers is not held back by a turn that said it in other words ("I joined", for "work").

@@ -4,6 +4,7 @@
 KEYWORD = 0.8
 GRAPH = 0.3
 FACT = 0.9  # a turn's similarity is at least this share of that of its best fact
+TELLTALE = 0.6  # the share of a term's weight for a word that only tells of it: "epipen", for "allergic"
 BM25_SATURATION = 0.9
 BM25_LENGTH = 0.3
 
@@ -25,6 +26,7 @@ CLAIM_TO_TURN = 0.5  # the share of a claim's lead over its turn that the turn m
 WHOLE_QUESTION = 0.8  # the coverage at which a claim goes before its turn
 HOP = 0.12  # taken off for each step beyond the first
 STANDING = 0.04  # for corroboration, and twice that for confirmation
+PAST = 0.15  # for a claim that is over, when the question looks back
 FADED = 0.3  # the most that a passing state loses with age
 FADE_DAYS = 30
 
@@ -36,6 +38,8 @@ CARRIED = 0.7  # the share of the best match that a turn needs, together with it
 MIN_CLAIM_SIMILARITY = 0.42
 MIN_PIECE = 0.25  # the match from which one fact of a passage bears on the query
 PIECE_SHARE = 0.6  # and the share that it needs of the match of the passage's best
+MIN_INSTRUCTION = 0.3  # the match from which a standing instruction fits a question
+INSTRUCTIONS = 2  # the most that are sure of a place for that
 GUESSES = 3  # the most hits that are brought along only because they might be updates
 
 DUPLICATE = 0.95  # the similarity above which two passages are one

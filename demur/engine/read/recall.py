@@ -2,14 +2,10 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
-
-import numpy as np
+from itertools import zip_longest
 
 from demur.core.beliefs import ConflictStatus
-from demur.core.change import Vectors
 from demur.core.errors import InvalidInputError, choice
 from demur.core.keys.text import required
 from demur.core.limits import MAX_QUERY_CHARS, positive
@@ -17,20 +13,15 @@ from demur.core.metadata import Metadata, Where, decode_metadata
 from demur.core.records import Certainty
 from demur.core.results import Explanation, Hit, Linked, Recall, Scored, Withheld
 from demur.core.statements import Voice
-from demur.core.validity import DAY, TimeLike, Window, optional_time
+from demur.core.validity import TimeLike, Window, optional_time
+from demur.engine.read.asking import Answer, Asker
 from demur.engine.read.claims import vantage_at
 from demur.engine.runtime.presenter import Presenter
-from demur.engine.runtime.session import Reader, Session
-from demur.models.embedding import DEFAULT_EMBEDDER, Embedder, embed
-from demur.models.linking.inputs import WIDTH
-from demur.recall import context, ordering
-from demur.recall.anchors import anchored_time
-from demur.recall.findings import Filters, Found, turns_of
-from demur.recall.gate import Mode, Vantage
-from demur.recall.passages import Partition, make_probe
-from demur.recall.query import Query, read_query
-from demur.recall.search import Search
-from demur.recall.secrecy import Secrecy
+from demur.engine.runtime.session import Session
+from demur.english import questions
+from demur.recall import context
+from demur.recall.findings import Filters, Found, groups, turns_of
+from demur.recall.gate import Mode
 
 
 def make_filters(
@@ -60,44 +51,16 @@ def recall(
 ) -> Recall:
     asked, count = required(text, "The query", MAX_QUERY_CHARS), positive(limit, "limit")
     budget = context.DEFAULT_MAX_TOKENS if max_tokens is None else positive(max_tokens, "max_tokens")
-    when, model = optional_time(valid_at, "valid_at"), session.embedder
-    baseline = model.baseline
-
-    def embed_one(words: str, embedder: Embedder = model) -> Vectors:
-        found: Vectors = session.unlocked(("embed", embedder.name, words), partial(embedder, [words]))[0]
-        return found
-
-    def relevance(pairs: Sequence[tuple[str, str]]) -> Sequence[float]:
-        return session.unlocked(("rerank", *pairs), partial(session.settings.models.reranker, pairs))
-
+    when = optional_time(valid_at, "valid_at")
+    asker = Asker(session, filters, count, rerank=rerank)
     with session.reading(optional_time(known_at, "known_at")) as reader:
         vantage = vantage_at(choice(Mode, mode, "mode"), when, reader.now)
-        query = read_query(
-            asked,
-            user=session.principal.name,
-            now=reader.now,
-            outlooks=reader.outlooks,
-            is_speaker=lambda name: _has_spoken(reader, name),
-            ontology=session.settings.ontology,
-        )
-        if when is None:
-            vantage = _steered(vantage, query, reader)
-        vector = embed_one(query.spoken)
-        partitions = _partitions(session, reader)
-        # Facts' vectors lie in the default embedder's space, whichever model the store has for its passages.
-        is_foreign = model != (default := Embedder(DEFAULT_EMBEDDER, embed))
-        about = np.zeros(WIDTH, np.float32) if is_foreign else vector
-        if is_foreign and any(part.index.facts.records for part in partitions):
-            about = embed_one(query.spoken, default)
-        probe = make_probe(query, vector, about, baseline, partitions)
-        search = Search(query, probe, partitions, vantage, filters, embed_one)
-        findings = search.run(max(count, ordering.RERANK_DEPTH if rerank else 0))
-        if rerank:
-            ordering.rerank(query, findings.hits, relevance)
-        chosen = search.admission.with_sequels(findings, count)
-        links = _links([*chosen, *findings.ended], chosen)
-        presenters = {outlook: Presenter(outlook, vantage, session.principal.user) for outlook in reader.outlooks}
-        hits = [_hit(f, presenters[f.outlook], search.secrecy[f.outlook], filters.where) for f in chosen]
+        answers = [asker.ask(part, reader, vantage, steers=when is None) for part in questions.parts(asked)]
+        shown = _in_turns(answers, count)
+        chosen, user = list(shown), session.principal.user
+        hits = [_hit(found, answer, user, filters.where) for found, answer in shown.items()]
+        links = _links([*chosen, *(found for answer in answers for found in answer.findings.ended)], chosen)
+        disputes = {name: dispute for answer in answers for name, dispute in answer.findings.disputes.items()}
         withheld = [
             Withheld(
                 conflict_id=dispute.id,
@@ -105,23 +68,40 @@ def recall(
                 topic=presenter.topic(dispute, session.settings.ontology),
                 question=presenter.question(dispute),
             )
-            for dispute in findings.disputes.values()
-            for presenter in [presenters[reader.home(dispute.sides[0].lead.scope)]]
+            for dispute in disputes.values()
+            for presenter in [Presenter(reader.home(dispute.sides[0].lead.scope), vantage, user)]
         ]
-    start, end = (datetime.fromtimestamp(bound, UTC) if math.isfinite(bound) else None for bound in vantage.window)
+    bounds = (
+        min(answer.vantage.window.start for answer in answers),
+        max(answer.vantage.window.end for answer in answers),
+    )
+    start, end = (datetime.fromtimestamp(bound, UTC) if math.isfinite(bound) else None for bound in bounds)
     explanation = Explanation(
-        entities=sorted({name or session.principal.name for name in query.entities.values()}),
+        entities=sorted({name or session.principal.name for a in answers for name in a.query.entities.values()}),
         valid_from=start,
         valid_until=end,
         hits=[
             Scored(text=h.text, score=h.score, arms={"graph": 0.0} | f.arms) for h, f in zip(hits, chosen, strict=True)
         ],
-        refused=findings.refused,
+        refused=[item for answer in answers for item in answer.findings.refused],
         links=links,
     )
     leads = [chosen.index(found.follows) if found.follows in chosen else None for found in chosen]
-    block = context.render(hits, leads, withheld, budget)
+    block = context.render(hits, leads, withheld, budget, reader.now)
     return Recall(hits=hits, withheld=withheld, context=block, explanation=explanation)
+
+
+def _in_turns(answers: Sequence[Answer], limit: int) -> dict[Found, Answer]:
+    """The parts of a question take turns. A hit comes with those that follow it, or not at all."""
+    if len(answers) == 1:
+        return dict.fromkeys(answers[0].hits, answers[0])
+    shown: dict[object, tuple[Found, Answer]] = {}
+    for turn in zip_longest(*(groups(answer.hits) for answer in answers), fillvalue=()):
+        for group, answer in zip(turn, answers, strict=True):
+            new = {key: (f, answer) for f in group if (key := (f.passage and f.passage.revision, f.text)) not in shown}
+            if len(shown) + len(new) <= limit:
+                shown |= new
+    return dict(shown.values())
 
 
 def _links(found: Sequence[Found], shown: Sequence[Found]) -> list[Linked]:
@@ -141,35 +121,9 @@ def _links(found: Sequence[Found], shown: Sequence[Found]) -> list[Linked]:
     return list(links.values())
 
 
-def _has_spoken(reader: Reader, name: str) -> bool:
-    return any(
-        name in ledger.speakers and ledger.speakers[name] <= outlook.cap(ledger.scope)
-        for outlook in reader.outlooks
-        for ledger in outlook.ledgers
-    )
-
-
-def _partitions(session: Session, reader: Reader) -> list[Partition]:
-    partitions = []
-    for outlook in reader.outlooks:
-        for ledger in outlook.ledgers:
-            index = session.index(ledger.scope)
-            if size := index.size(outlook.cap(ledger.scope)):
-                partitions.append(Partition(ledger.scope, index, outlook, size))
-    return partitions
-
-
-def _steered(vantage: Vantage, query: Query, reader: Reader) -> Vantage:
-    """Move the valid time to the one that the question names."""
-    window = query.window or anchored_time(query, reader.outlooks, reader.now)
-    if window is None or (window.end - window.start <= DAY and window.overlaps(vantage.window)):
-        return vantage  # "today" is now: what ended this morning is stale
-    return replace(vantage, window=window)
-
-
-def _hit(found: Found, presenter: Presenter, secrecy: Secrecy, where: Where) -> Hit:
+def _hit(found: Found, answer: Answer, user: str | None, where: Where) -> Hit:
     if found.path:
-        claim = presenter.claim(found.path[-1], found.verdict)
+        claim = Presenter(found.outlook, answer.vantage, user).claim(found.path[-1], found.verdict)
         turns = sorted(turns_of(found.path[-1], found.outlook), key=lambda turn: where.admits(turn.metadata))[::-1]
         return Hit(
             kind="claim",
@@ -185,7 +139,7 @@ def _hit(found: Found, presenter: Presenter, secrecy: Secrecy, where: Where) -> 
             metadata=decode_metadata(turns[0].metadata),
         )
     assert found.passage is not None
-    revision, verdict = found.passage.revision, found.verdict
+    revision, verdict, secrecy = found.passage.revision, found.verdict, answer.secrecy[found.outlook]
     labels = [reason.value for reason in verdict.reasons if reason not in verdict.refusals]
     labels += ["outdated"] * verdict.outdated
     labels += ["challenged"] * any(dispute.status is ConflictStatus.SUSPECTED for dispute in verdict.disputes)
