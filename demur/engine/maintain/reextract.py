@@ -16,7 +16,8 @@ from demur.engine.runtime.retry import retried
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.transaction import Write, writing
 from demur.engine.write.drafts import Draft, embed_drafts
-from demur.engine.write.pipeline import extract, extraction_receipt
+from demur.engine.write.extracting import extract
+from demur.engine.write.pipeline import extraction_receipt
 from demur.engine.write.screening import screen
 
 Progress = Callable[[int, int], None]
