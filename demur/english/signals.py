@@ -32,7 +32,6 @@ TEXT_TO_WORK_ON = re.compile(
     r"\b(?:translate|rewrite|rephrase|proofread|paraphrase)\b[^:.!?\n]{0,60}:(?=\s)", re.IGNORECASE
 )
 DENIAL = re.compile(r"\b(?:no|not|never|none|nobody|cannot)\b|n['’]t\b|\b(?:do|ca|did|have|has|is)nt\b", re.IGNORECASE)
-ABOUT_ONESELF = re.compile(r"(?:i|im|ive|my)\b", re.IGNORECASE)
 TIME_WORDS = re.compile(
     rf"\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:last|next|this) (?:\w+day|week\w*|month|year|night|summer|"
     rf"winter|spring|fall|autumn)|(?:19|20)\d\d|\w{{3,6}}day|{'|'.join(MONTHS[:4] + MONTHS[5:])})\b",
@@ -47,8 +46,3 @@ MOODS = frozenset(
     """tired exhausted sleepy hungry thirsty busy swamped bored sick ill unwell stressed anxious nervous worried
     upset angry annoyed frustrated sad down lonely cold hot late early stuck overwhelmed confused drunk sore""".split()
 )
-
-
-def is_about_speaker(words: str) -> bool:
-    """Tell whether words speak of "I", and of no "we" that could take in someone else."""
-    return bool(re.search(r"(?i)\b(?:i|im|ive|my)\b", words)) and not re.search(r"(?i)\b(?:we|us|our)\b", words)

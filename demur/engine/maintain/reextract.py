@@ -94,7 +94,7 @@ def _reread(
             talk = [
                 draft for turn, draft in zip(turns, drafts, strict=True) for draft in (*_reply(ledger, turn), draft)
             ]
-        extract(session, scope, talk)
+        extract(session, scope, talk, links=False)
         receipt = extraction_receipt(drafts)
         with session.locked():
             screen(session, session.vault.ledger(scope), drafts)

@@ -63,7 +63,7 @@ class Asker:
 
     def _embed(self, text: str, embedder: Embedder | None = None) -> Vectors:
         model = embedder or self._model
-        found: Vectors = self._session.unlocked(("embed", model.name, text), partial(model, [text]))[0]
+        found: Vectors = self._session.unlocked(("embed", model.name, text), partial(model.queries, [text]))[0]
         return found
 
     def _relevance(self, pairs: Sequence[tuple[str, str]]) -> Sequence[float]:

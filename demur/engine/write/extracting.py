@@ -26,11 +26,11 @@ BATCH_TURNS = 20
 BATCH_CHARS = 8000
 
 
-def extract(session: Session, scope: str, drafts: Sequence[Draft]) -> None:
-    """Fill in the drafts' readings."""
+def extract(session: Session, scope: str, drafts: Sequence[Draft], *, links: bool = True) -> None:
+    """Fill in the drafts' readings. With `links`, an extractor that can link as it reads is asked to."""
     runs = [run for run in _runs(drafts) if any(draft.extract for draft in run)]
     extractor = Checking(session.settings.extractor)
-    showing = Showing(session, scope) if runs and links_as_it_reads(session) else None
+    showing = Showing(session, scope) if runs and links and links_as_it_reads(session) else None
     for run in runs:
         if run[0].voice is Voice.DOCUMENT:
             _read_section(session, scope, extractor, run[0])  # a section follows nothing, so it is a run by itself
@@ -142,6 +142,6 @@ def _context(ledger: Ledger, source: str | None) -> list[Turn]:
     turns: list[Turn] = []
     while source is not None and source in ledger.sources and len(turns) < CONTEXT_TURNS:
         revision = ledger.sources[source][-1]
-        turns.append(_turn(revision, ledger.said_in(revision)))
+        turns.append(_turn(revision, ledger.read_in(revision)))
         source = revision.follows
     return turns[::-1]
