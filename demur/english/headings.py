@@ -55,6 +55,7 @@ _ATTRIBUTE = re.compile(
     r"(?i:the|its) (?P<key>\w[\w-]*(?: \w[\w-]*){0,3}?) (?:is|are) (?:now |currently )?"
     r"(?P<value>(?:[^a-z\s]|\S*[\d@/]|\S+\.\w)[^,]*?(?:,\d{3}[^,]*?)*)\.?"
 )
+_ROLE = re.compile(r"(?P<value>[A-Z][\w'-]+(?: [A-Z][\w'-]+){1,2}) is (?:the|its) (?P<key>[a-z-]+(?: [a-z-]+)?)\.?")
 _VALUE_WORDS = 8
 _LONGEST_CLAUSE = 300
 
@@ -162,7 +163,7 @@ def pairs_in(text: str, lines: Iterable[Span]) -> Iterator[Pair]:
 
 def _attributes(text: str, sentence: Span) -> Iterator[Pair]:
     for clause in re.split(r",? and (?=the |its )|; ", text[slice(*sentence)]):
-        match = _ATTRIBUTE.fullmatch(clause) if len(clause) <= _LONGEST_CLAUSE else None
+        match = len(clause) <= _LONGEST_CLAUSE and (_ATTRIBUTE.fullmatch(clause) or _ROLE.fullmatch(clause))
         if match and _gives_value(match["key"], match["value"]) and not is_thing(match["key"]):
             if STOP_WORDS.isdisjoint(match["key"].split()) and not re.search(r"\b(?:if|unless|when|but)\b", clause):
                 start = text.index(clause, sentence[0])

@@ -21,6 +21,11 @@ from demur.extraction.base import Extractor, Reading, Turn
 
 _UNKNOWN_AUTHOR = "the author"
 _IT = re.compile(r"(?:(?P<it>It)(?P<owns>s)?|(?:The|This) (?P<kind>\w+))\b(?! (?:is|was) \w+ (?:to|that)\b)")
+_NO_SUBJECT = re.compile(  # as in a list: "Runs on Kubernetes"
+    r"(?:runs|listens|depends) [oi]n\b|uses\b|(?P<passive>(?:owned|maintained) by|(?:written|hosted) [oi]n)\b",
+    re.IGNORECASE,
+)
+_SOFTWARE = frozenset("service api app application server gateway worker system".split())
 _PEOPLE = re.compile(r"owner|maintainer|lead|contact|manager|engineer", re.IGNORECASE)
 _COMMON = re.compile(r"[a-z]+(?:[ -][a-z]+)*")
 
@@ -33,7 +38,9 @@ def read_section(extractor: Extractor, text: str, at: datetime, author: str | No
     subject = _subject(opening.partition(BELOW)[0].split(WITHIN), ontology)
     lines = [line for line in headings.prose_lines(text) if line[0] >= len(opening)]
     pairs = [pair for pair in headings.pairs_in(text, lines) if pair.row or not _is_subject(pair.key, subject)]
-    swaps = sorted([*_code(text, lines, len(opening)), *_pronouns(text, lines, subject, pairs)])
+    # A model may read on over a line break, but not over a full stop.
+    stops = [((end, end), ".") for _, end in [(0, len(opening)), *lines[:-1]] if text[end - 1 : end] not in ".!?:"]
+    swaps = sorted([*stops, *_code(text, lines, len(opening)), *_pronouns(text, lines, subject, pairs)])
     turn = Turn(text=_swapped(text, swaps), speaker=author or _UNKNOWN_AUTHOR, at=at, party=subject.name)
     [reading] = extractor.extract([turn], ontology)
     if reading.error is not None:
@@ -68,8 +75,8 @@ def _is_subject(name: str, subject: Term) -> bool:
     said, own = normal(name).removeprefix("this "), normal(subject.name)
     rest, _, kind = own.rpartition(" ")
     if headings.is_thing(own):
-        return said in (own, kind, rest)
-    return said in (own, "service", "project", "app", "application") or said.rpartition(" ")[::2] == (own, "service")
+        return said in (own, kind, rest) or (said in ("service", "app") and kind in _SOFTWARE)
+    return said in (own, f"{own} service", "project", "service", "app", "application")
 
 
 def _code(text: str, lines: Sequence[Span], start: int) -> Iterator[Swap]:
@@ -86,6 +93,9 @@ def _pronouns(text: str, lines: Sequence[Span], subject: Term, pairs: Sequence[P
     keys = {pair.span[0]: pair.key for pair in pairs}
     for start, end in lines:
         in_focus = True
+        if (bare := _NO_SUBJECT.match(text, start, end)) and start not in keys:
+            yield bare.span(), f"{name} {'is ' * bool(bare['passive'])}{bare[0].lower()}"
+            continue
         for first, last in sentences(text[start:end]):
             words, match = text[start + first : start + last], _IT.match(text, start + first, start + last)
             if key := keys.get(start + first):

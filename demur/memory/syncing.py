@@ -29,7 +29,8 @@ class Syncing(Calls):
                 `documents`. A folder that is missing or unreadable raises InvalidInputError, and withdraws nothing.
             scope: Where to write: a rung such as "workspace", or a key such as "user:ada". By default the principal's.
             origin: "system", "user" (in your own scope, "I" is then you), "agent" or "untrusted".
-            metadata: A small JSON object to keep with each section, beside its "file" and "heading".
+            metadata: A small JSON object to keep with each section, beside its "file" and "heading". Without it,
+                each file keeps what it has.
             ignore: Patterns as in a .gitignore, on top of those in the folder's .gitignore and .demurignore files.
             dry_run: Count what would change, and store nothing.
             progress: Called with the number of changed sections done and their total.

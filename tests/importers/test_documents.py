@@ -118,6 +118,7 @@ def test_a_damaged_file_says_so(name):
     [
         ("# Runbook: Mail relay\n## Odds and ends\n- **Port:** 25", ["Mail relay|port|25"]),
         ("## Odds and ends\nThe port is 25, and the owner is Mo Li.", ["ledger|port|25", "ledger|owner|Mo Li"]),
+        ("Mo Li is the on-call engineer.", ["ledger|on_call_engineer|Mo Li"]),
         ("# Deployment guide\nPort: 25", ["ledger|port|25"]),
         ("# Services\n## Mail API\nPort: 25", ["Mail API|port|25"]),
         ("# Pay\n## Blue\nPort: 1\n## Green\nPort: 2", ["Pay Blue|port|1", "Pay Green|port|2"]),
@@ -135,18 +136,23 @@ def test_a_heading_names_the_subject(text, found):
 
 
 def test_an_extractors_claims_are_tied_to_the_subject():
-    seen = "Ledger service\nThe Ledger service uses Redis. The database runs on Postgres. It is big."
+    seen = "Ledger service.\nThe Ledger service uses Redis. The database runs on Postgres. It is big."
+    seen += "\n- The Ledger service runs on Nomad"
     script = {
         seen: [
             {"subject": "Ledger service", "predicate": "uses", "object": "Redis", "quote": "uses Redis"},
             {"subject": "database", "predicate": "runs_on", "object": "Postgres", "quote": "on Postgres"},
+            {"subject": "service", "predicate": "runs_on", "object": "Nomad", "quote": "on Nomad"},
         ]
     }
-    [section] = split("# Ledger service\n```\nrun\n```\nIt uses Redis. The database runs on Postgres. It is big.")
+    [section] = split(
+        "# Ledger service\n```\nrun\n```\nIt uses Redis. The database runs on Postgres. It is big.\n- Runs on Nomad"
+    )
     statements = read_section(ScriptedExtractor(script), section.text, NOW, None, Ontology()).statements
     assert [(said.text, section.text[slice(*said.span)]) for said in statements] == [
         ("Ledger service uses Redis", "It uses Redis."),
         ("Ledger service's database runs on Postgres", "The database runs on Postgres."),
+        ("Ledger service runs on Nomad", "- Runs on Nomad"),
     ]
 
 

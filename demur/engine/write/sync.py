@@ -46,7 +46,7 @@ class _Run:
     scope: str
     root: Path
     origin: Origin
-    metadata: Metadata
+    tags: str | None  # the caller's metadata; with None, each file keeps what it has
     stored: dict[str, list[Revision]] = field(default_factory=dict)  # each section's last revision, by file
     digests: set[str] = field(default_factory=set)
     lifts: int = 0
@@ -62,10 +62,10 @@ class _Run:
         self.lifts = sum(isinstance(record, Lift) for record in ledger.records)
         return ledger
 
-    def digest(self, file: str, content: str) -> str:
+    def digest(self, file: str, content: str, tags: str | None) -> str:
         """Hash all that could make a file differ from its sections, so that an unchanged one need not be parsed."""
         state = sorted((revision.source, revision.number) for revision in self.stored.get(file, ()))
-        parts = (file, content, self.origin, encode_metadata(self.metadata), self.lifts, state)
+        parts = (file, content, self.origin, tags, self.lifts, state)
         return keyed_hash(self.session.vault.store.header.secret, *parts)
 
     def name(self, path: Path) -> str:
@@ -99,8 +99,8 @@ def sync(
     patterns = [ignore] if isinstance(ignore, str) else ignore
     if not isinstance(patterns, list | tuple) or not all(isinstance(pattern, str) for pattern in patterns):
         raise InvalidInputError("ignore must be a list of patterns, such as ['drafts/', '*.pdf'].")
-    tags = decode_metadata(encode_metadata(metadata))
-    if taken := [key for key in _OWN_KEYS if key in tags]:
+    tags = None if metadata is None else encode_metadata(metadata)
+    if taken := [key for key in _OWN_KEYS if key in (metadata or ())]:
         raise InvalidInputError(f"sync sets the metadata {taken[0]!r} itself. Use another key.")
     run = _Run(session, session.principal.target(scope), as_path(path, "path"), choice(Origin, origin, "origin"), tags)
     session.principal.check_write(run.scope)
@@ -153,7 +153,7 @@ def _survey(run: _Run, ignore: Sequence[str]) -> _Survey:
         try:
             data = _read(path)
             content = hashlib.blake2b(data).hexdigest()
-            if run.digest(file, content) in run.digests:
+            if run.digest(file, content, run.tags) in run.digests:
                 survey.unchanged.add(file)
             else:
                 survey.drafts += _drafts(run, path, data)
@@ -188,7 +188,7 @@ def _drafts(run: _Run, path: Path, data: bytes) -> list[Draft]:
             voice=Voice.DOCUMENT,
             origin=run.origin,
             session=clean(str(path)),
-            metadata=encode_metadata(run.metadata, {"file": name, "heading": section.heading}),
+            metadata=encode_metadata(decode_metadata(run.tags or ""), {"file": name, "heading": section.heading}),
             extract=True,
         )
         for section in sections(as_markdown(data, path.suffix), path)
@@ -217,6 +217,7 @@ def _plan(run: _Run, survey: _Survey) -> tuple[list[_Change], list[Revision], Co
     ]
     old = [section for file in files for section in others[file]]
     matched = lineage.match(survey.drafts, old)
+    kin = {survey.drafts[place].session: section for place, section in matched.items()}
     kept = {section.source for section in matched.values()}
     gone = [section for section in old if not section.removed and section.source not in kept]
     counts = Counter(unchanged=sum(not r.removed for file in survey.unchanged for r in run.stored.get(file, ())))
@@ -225,6 +226,8 @@ def _plan(run: _Run, survey: _Survey) -> tuple[list[_Change], list[Revision], Co
         ledger = run.session.vault.ledger(run.scope)
         for place, draft in enumerate(survey.drafts):
             last = matched.get(place)
+            if run.tags is None and (like := last or kin.get(draft.session)):
+                draft.metadata = encode_metadata(decode_metadata(like.metadata), decode_metadata(draft.metadata))
             while not draft.source or (last is None and draft.source in ledger.sources):
                 places[draft.session] += 1
                 unseen = fingerprint(run.session, draft.session)
@@ -285,7 +288,8 @@ def _apply(
         with session.vault.turn(scope), writing(session, scope, "sync") as write:
             run.look()
             for file, content in survey.contents.items():
-                write.add(Digest, value=run.digest(file, content))
+                for tags in dict.fromkeys((run.tags, None)):
+                    write.add(Digest, value=run.digest(file, content, tags))
 
     if gone:
         yield retried(take_away)

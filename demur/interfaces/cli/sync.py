@@ -43,7 +43,7 @@ def sync(target: Target, path: Path, watch: bool, as_json: bool, **options: Any)
     It reads Markdown and text, and with the extra `documents` HTML, PDF and Word. Only changed sections are read
     again, and deleted ones are withdrawn. An interrupted run resumes.
     """
-    run = partial(_sync_once, target, path, as_json, options)
+    run = partial(_sync_once, target, path, as_json, options | {"metadata": options["metadata"] or None})
     if watch:
         _watch(partial(_stamps, path.expanduser().resolve(), Path(target.store).expanduser().resolve()), run)
     else:
