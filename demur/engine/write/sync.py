@@ -118,7 +118,10 @@ def sync(
     return Synced(
         **dict(receipt),
         files=len(survey.contents) + len(survey.unchanged),
-        **{kind: counts[kind] for kind in ("new", "edited", "moved", "unchanged")},
+        new=counts["new"],
+        edited=counts["edited"],
+        moved=counts["moved"],
+        unchanged=counts["unchanged"],
         withdrawn=len(gone),
         skipped=[
             Skipped(where=run.name(item.path), why=item.why + " Nothing of it was withdrawn." * item.is_unknown)

@@ -26,7 +26,7 @@ class Section:
 
 
 def sections(markdown: str, file: Path) -> list[Section]:
-    found = _outline(without_blocks(clean(markdown)))
+    found = _outline(without_blocks(clean(markdown).replace("\0", "")))
     keys = [_keys("\n".join(body)) for _, body in found]
     openings = [_opening(trail, file, is_apart=False) for trail, _ in found]
     # Where two sections give one attribute, each speaks of what its own heading names.

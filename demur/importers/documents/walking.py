@@ -23,7 +23,8 @@ class LeftOut(NamedTuple):
 
 
 def walk(root: Path, ignore: Sequence[str], store: Path | None) -> list[Path | LeftOut]:
-    """List a folder in order of name, without the store's own folder."""
+    """List a folder in order of name, without the store's own folder and without links to what is listed."""
+    links: dict[Path, Path] = {}
     try:
         own = [(root, GitIgnoreSpec.from_lines(ignore))]
     except ValueError as error:
@@ -44,24 +45,21 @@ def walk(root: Path, ignore: Sequence[str], store: Path | None) -> list[Path | L
             path, is_folder = Path(entry), entry.is_dir(follow_symlinks=False)
             if path == store or _is_ignored(path, is_folder, [*rules, *own]):
                 continue
+            if entry.is_symlink():
+                links[path] = Path(os.path.realpath(path))
             if is_folder:
                 yield from visit(path, rules)
-            elif entry.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
+            elif path in links and not links[path].is_relative_to(root):
                 yield LeftOut(path, "It is a link that leads out of the folder.")
-            elif entry.is_symlink() and os.path.isdir(path):  # noqa: PTH112 - it raises nothing
-                continue  # the folder that it leads to is walked where it lies
-            elif path.suffix.lower() not in SUFFIXES:
-                yield LeftOut(path, f"sync reads only {', '.join(SUFFIXES)}.")
-            else:
+            elif path.suffix.lower() in SUFFIXES:
                 yield path
+            elif path not in links:
+                yield LeftOut(path, f"sync reads only {', '.join(SUFFIXES)}.")
 
     found = list(visit(root, [(root, GitIgnoreSpec.from_lines(_IGNORED))]))
     files = {path for path in found if isinstance(path, Path)}
-    return [path for path in found if not (path in files and _is_link_to(path, files))]
-
-
-def _is_link_to(path: Path | LeftOut, files: set[Path]) -> bool:
-    return isinstance(path, Path) and os.path.islink(path) and Path(os.path.realpath(path)) in files  # noqa: PTH114
+    twins = {link for link, target in links.items() if link in files and target in files}
+    return [path for path in found if path not in twins]
 
 
 def _is_ignored(path: Path, is_folder: bool, rules: Rules) -> bool:
