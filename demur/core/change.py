@@ -42,7 +42,7 @@ class GraphDelta:
     """How the tables that hold each scope's own fold must change."""
 
     created: dict[str, dict[str, Row]] = field(default_factory=dict)
-    updated: dict[str, dict[str, Row]] = field(default_factory=dict)
+    updated: dict[str, dict[str, Row]] = field(default_factory=dict)  # the id, and the values that change
     deleted: dict[str, list[str]] = field(default_factory=dict)
     linked: list[Edge] = field(default_factory=list)
     unlinked: list[Edge] = field(default_factory=list)

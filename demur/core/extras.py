@@ -11,5 +11,6 @@ def require(module: str, extra: str) -> Any:
         return import_module(module)
     except ImportError as error:
         raise MissingExtraError(
-            f"This needs {module}, which cannot be imported ({error}). Install it with: pip install 'demur[{extra}]'"
+            f"This needs {module}, which cannot be imported ({error}). In demur's clone, run "
+            f"pip install '.[{extra}]', or with its git URL, pip install 'demur[{extra}] @ git+URL'"
         ) from error

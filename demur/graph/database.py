@@ -81,6 +81,7 @@ class Database:
         library, self.engine = _library(engine), engine
         self._file, self._process = file, os.getpid()
         self._prepared: dict[str, Any] = {}
+        self.overwritten = 0  # values; the engine holds about 40 kB for each until it is closed
         self._results: WeakSet[Any] = WeakSet()
         self._fault: str | None = None
         for size in _ADDRESS_SPACE:

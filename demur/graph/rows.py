@@ -16,6 +16,7 @@ from demur.core.change import AuditRow, Edge, Row, Vectors
 from demur.core.errors import StoreError
 from demur.core.keys.ids import make_id, revision_id
 from demur.core.records import RECORD_KINDS, Record, Revision
+from demur.graph import dormant
 from demur.graph.migrations import upgraded
 from demur.graph.schema import NODES
 
@@ -46,8 +47,12 @@ def source_node(revision: Revision) -> str:
     return make_id("s", revision.scope, revision.source)
 
 
+def json_of(record: Record) -> bytes:
+    return dormant.unparsed(record) or _adapter(type(record).__name__).dump_json(record, exclude_defaults=True)
+
+
 def body_of(record: Record) -> str:
-    return _adapter(type(record).__name__).dump_json(record, exclude_defaults=True).decode()
+    return json_of(record).decode()
 
 
 def _revision_row(revision: Revision) -> Row:

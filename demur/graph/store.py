@@ -106,6 +106,14 @@ class Store(ABC):
     def damaged(self, scope: str) -> list[int]:
         """Return the `seq` of each record that does not match its checksum."""
 
+    def cache_file(self, scope: str) -> Path | None:
+        """Return where what is derived from a scope may be kept. The store deletes it before any erasure."""
+        return None
+
+    def has_record(self, record: Record) -> bool:
+        """Tell whether a record from a cache is the one that the store has in its place."""
+        return False
+
     def losses(self) -> list[Loss]:
         return []
 

@@ -1,6 +1,8 @@
 """Showing results in a terminal, where stored text must not act as control codes."""
 
+import io
 import re
+import sys
 from collections.abc import Iterator
 
 import click
@@ -8,6 +10,13 @@ import click
 from demur import Claim, Conflict, Evidence, Hit, Link, Recall
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def prepare_streams() -> None:
+    """Write UTF-8 to pipes and files, where Windows would use a code page. A terminal spells out what it lacks."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def plain(text: str) -> str:

@@ -12,14 +12,14 @@ from demur.english.secrets import Secret, find_secrets, hide, named_secrets, pla
 
 
 @dataclass
-class _Keyring:
+class Keyring:
     """The secrets of one scope."""
 
     upto: int = 0
     given: dict[tuple[str, int], list[Secret]] = field(default_factory=dict)  # by source and revision
     telling: dict[Secret, int] = field(default_factory=dict)  # each with the seq at which it was first given
 
-    def catch_up(self, ledger: Ledger) -> "_Keyring":
+    def catch_up(self, ledger: Ledger) -> "Keyring":
         for record in ledger.since(self.upto) if self.upto < ledger.head else ():
             if isinstance(record, Revision):
                 before = ledger.revisions(record.follows or "", record.seq)
@@ -41,7 +41,7 @@ class _Keyring:
 
 
 # Forgetting replaces a scope's ledger, and its keyring goes with it.
-_keyrings: "WeakKeyDictionary[Ledger, _Keyring]" = WeakKeyDictionary()
+keyrings: "WeakKeyDictionary[Ledger, Keyring]" = WeakKeyDictionary()
 
 
 class Secrecy:
@@ -49,7 +49,7 @@ class Secrecy:
 
     def __init__(self, outlook: Outlook, is_asked: Callable[[Secret], bool] = lambda _: False) -> None:
         self._outlook, self._is_asked = outlook, is_asked
-        self._rings = {each.scope: _keyrings.setdefault(each, _Keyring()).catch_up(each) for each in outlook.ledgers}
+        self._rings = {each.scope: keyrings.setdefault(each, Keyring()).catch_up(each) for each in outlook.ledgers}
         self._is_idle = not any(ring.given for ring in self._rings.values())
 
     def _near(self, turn: Revision) -> list[Secret]:

@@ -1,3 +1,4 @@
+import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -126,3 +127,14 @@ def test_the_copy_lasts_until_the_store_changes_or_a_bound_passes(memory, clock)
     [copy] = copies()
     memory.forget(claim=claim.id)
     assert not copy.is_alive and "jazz" not in repr(memory.cypher("MATCH (n) RETURN n"))
+
+
+def test_memory_is_watched_behind_a_launcher_such_as_windows_has(tmp_path, monkeypatch):
+    launcher = tmp_path / "python"
+    launcher.write_text(f'#!/bin/sh\n"{sys.executable}" "$@"\nexit\n')
+    launcher.chmod(0o700)
+    monkeypatch.setattr("demur.graph.cypher.copy.MAX_QUERY_BYTES", 2**27)
+    with Memory(user="ada") as memory, monkeypatch.context() as patch:
+        patch.setattr(sys, "executable", str(launcher))
+        with pytest.raises(QueryError, match=r"stopped.*memory"):
+            memory.cypher("UNWIND range(1, 3000000) AS n RETURN count(*)", timeout=60)

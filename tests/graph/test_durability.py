@@ -46,6 +46,7 @@ def test_a_full_disk_gives_an_error_and_a_whole_store(tmp_path, room, action):
     printed = subprocess.check_output([sys.executable, "-c", FILL_THE_DISK, tmp_path, str(room), action])
     errors, acknowledged = json.loads(printed)
     assert len(errors) == (0 if action == "close" else 2) and all("space" in error for error in errors)
+    assert not any("rollback" in error for error in errors), "the engine ran out of room in a load, which may crash it"
     with Memory(tmp_path, user="ada", role="owner") as memory:
         assert sorted(claim.subject for claim in memory.claims()) == sorted([*acknowledged, "ada", "ada"])
         assert memory.doctor() == []

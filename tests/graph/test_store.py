@@ -150,3 +150,13 @@ def test_a_store_moves_to_ladybug_and_remembers_its_engine(tmp_path):
         Memory(tmp_path / "new", user="ada", engine="kuzu")
     with pytest.raises(StoreError, match="cannot run beside"):
         Memory(tmp_path / "new", user="ada")
+
+
+@pytest.mark.parametrize("in_memory", [False, True])
+def test_a_feed_sheds_what_the_engine_keeps_of_overwritten_values(tmp_path, monkeypatch, in_memory):
+    monkeypatch.setattr("demur.graph.embedded.store._OVERWRITTEN_VALUES", 40)
+    with Memory(None if in_memory else tmp_path, user="ada", role="owner", linker=False) as memory:
+        for day in range(1, 16):
+            memory.remember("Widget", "price", f"${day}", id="price", replace=True, at=f"2024-01-{day:02}")
+            assert memory._session.vault.store._database.overwritten < 50
+        assert values(memory) == ["$15"] and len(memory.history("Widget")) == 15 and memory.doctor() == []

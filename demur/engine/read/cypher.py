@@ -24,6 +24,7 @@ from demur.engine.read.links import listed
 from demur.engine.runtime import projection
 from demur.engine.runtime.audit import visible_rows
 from demur.engine.runtime.cypher_cache import Kept
+from demur.engine.runtime.presenter import Presenter
 from demur.engine.runtime.session import Reader, Session
 from demur.engine.runtime.vault import collector_paused
 from demur.graph import bulk, rows
@@ -52,11 +53,14 @@ def cypher(
     with session.reading(known) as reader:
         vault, key = session.vault, (session.principal, when, known)
         state = tuple((scope, vault.store.position(scope)) for scope in session.scopes())
-        if (copy := vault.copies.find(key, state, reader.now)) is None:
-            copy = Copy()
-            with collector_paused():
-                _fill_record(copy, session, reader, known)
-                fresh = _fill_fold(copy, reader, vantage_at(Mode.STRICT, when, reader.now), session.settings.ontology)
+        kept = vault.copies.find(key, state, reader.now)
+        copy = kept or vault.copies.begin()
+    if kept is None:
+        with collector_paused():
+            reader = session.detached(known)
+            _fill_record(copy, session, reader, known)
+            fresh = _fill_fold(copy, reader, vantage_at(Mode.STRICT, when, reader.now), session.settings.ontology)
+        with session.locked():
             vault.copies.keep(key, Kept(copy, state, fresh))
     columns, found = copy.run(statement, parameters, timeout)
     return Listing(columns, (dict(zip(columns, row, strict=True)) for row in found))
@@ -113,6 +117,9 @@ def _fill_fold(copy: Copy, reader: Reader, vantage: Vantage, ontology: Ontology)
         annotation.annotate_entities(drawn, outlook, beliefs, home, ontology)
         for bond in listed(outlook.all_bonds(), outlook):
             _draw_link(drawn, outlook, bond)
+        presenter = Presenter(outlook, vantage, None)
+        for dispute in {dispute.id: dispute for belief in beliefs for dispute in outlook.disputes_of(belief)}.values():
+            drawn.nodes["Conflict"][dispute.id]["question"] = presenter.question(dispute)  # it gives no secret
         for belief in beliefs:
             verdict, claim = weigh(belief, outlook, vantage), drawn.nodes["Claim"][belief.id]
             claim["status"] = verdict.status

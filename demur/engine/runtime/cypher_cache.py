@@ -35,8 +35,13 @@ class Copies:
         return kept.copy
 
     def keep(self, key: Hashable, kept: Kept) -> None:
-        self._kept = dict([*self._kept.items(), (key, kept)][-MAX_COPIES:])
-        self._alive.add(kept.copy)
+        if kept.copy.is_alive:
+            self._kept = dict([*self._kept.items(), (key, kept)][-MAX_COPIES:])
+
+    def begin(self) -> Copy:
+        """Return an empty copy, which forgetting destroys even while it is being filled."""
+        self._alive.add(copy := Copy())
+        return copy
 
     def destroy(self) -> None:
         for copy in list(self._alive):

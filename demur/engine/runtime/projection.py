@@ -67,7 +67,11 @@ def difference(old: Picture, new: Picture) -> GraphDelta:
     for table, rows in new.nodes.items():
         had = old.nodes[table]
         change.created[table] = {key: row for key, row in rows.items() if key not in had}
-        change.updated[table] = {key: row for key, row in rows.items() if key in had and had[key] != row}
+        change.updated[table] = {
+            key: {name: value for name, value in row.items() if name == "id" or value != had[key][name]}
+            for key, row in rows.items()
+            if key in had and had[key] != row
+        }
         change.deleted[table] = [key for key in had if key not in rows]
     change.linked = [edge for edge in new.edges if edge not in old.edges]
     change.unlinked = [edge for edge in old.edges if edge not in new.edges]

@@ -6,28 +6,32 @@ import time
 import warnings
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import NoReturn
 from weakref import WeakValueDictionary
 
 from demur.adjudication.compare import Judge
 from demur.adjudication.outlook import Beliefs
 from demur.core.change import Change
-from demur.core.errors import OutdatedError, StoreError
+from demur.core.errors import DemurError, OutdatedError, StoreError
 from demur.core.keys import text, values
 from demur.core.ledger import Ledger
+from demur.engine.runtime import scope_cache
 from demur.engine.runtime.cypher_cache import Copies
+from demur.engine.runtime.judge import RecordedJudge
 from demur.engine.runtime.latch import Latch
 from demur.graph.embedded.folder import check_engine
 from demur.graph.location import Location
 from demur.graph.store import Store
 from demur.models.bundle import Models
-from demur.models.embedding import DEFAULT_EMBEDDER
-from demur.recall import traversal
+from demur.models.embedding import DEFAULT_EMBEDDER, Embedder
+from demur.recall import secrecy, traversal
 from demur.recall.index import ScopeIndex
 
 IDLE_SECONDS = 600
 MAX_LOADED_SCOPES = 128
+RECORDS_WORTH_CACHING = 5_000
 
 _open: dict[object, "Vault"] = {}
 _opening = threading.RLock()
@@ -52,12 +56,17 @@ def _working(embedder: str | None, models: Models) -> str:
     return embedder or DEFAULT_EMBEDDER
 
 
+def _unrecorded(first: str, second: str) -> NoReturn:
+    raise OutdatedError("The record lacks a judgement.")
+
+
 @dataclass(slots=True)
 class Resident:
     ledger: Ledger
     epoch: int
     index: ScopeIndex | None = None
     used: float = 0.0
+    cached: int = 0  # how far its cache on disk reaches
 
 
 @dataclass(eq=False)
@@ -73,6 +82,7 @@ class Vault:
 
     store: Store
     location: Location
+    models: Models
     capacity: int = MAX_LOADED_SCOPES
     copies: Copies = field(default_factory=Copies)
     _latch: Latch = field(default_factory=Latch)
@@ -88,7 +98,7 @@ class Vault:
             if vault is not None and not vault.store.is_usable():
                 vault._shut()
                 vault = None
-            vault = vault or cls(location.open(lambda: _working(embedder, models)), location)
+            vault = vault or cls(location.open(lambda: _working(embedder, models)), location, models)
             vault._holders += 1
             if location.key is not None:
                 _open[location.key] = vault
@@ -111,6 +121,8 @@ class Vault:
             with self._latch.lock:
                 if self._latch.hold is None:  # the garbage collector may close a Memory in the middle of a call
                     self.store.finish_erasure()
+                    if self._holders == 1 and not self.location.read_only and self.store.is_usable():
+                        self._save_caches()
         finally:
             with _opening:
                 self._holders -= 1
@@ -243,15 +255,40 @@ class Vault:
     def has(self, scope: str) -> bool:
         return scope in self.store.positions or (scope in self._resident and self._resident[scope].ledger.head > 0)
 
+    def _load(self, scope: str) -> Resident:
+        (head, epoch), file = self.store.position(scope), self.store.cache_file(scope)
+        derived = scope_cache.load(file, epoch, head) if file and head else None
+        if derived is None or not self.store.has_record(derived.ledger.records[-1]):
+            return Resident(Ledger(scope, self.store.load(scope), head), epoch)
+        secrecy.keyrings[derived.ledger] = derived.keyring
+        resident = Resident(derived.ledger, epoch, derived.index, cached=derived.ledger.head)
+        if resident.cached < head:
+            self._extend(resident)
+            resident.ledger.head = head
+        return resident
+
+    def _save_caches(self) -> None:
+        """Nothing is lost if this fails."""
+        embedder = Embedder(self.embedder, self.models.embedder)
+        for scope, resident in list(self._resident.items()):
+            file, ledger = self.store.cache_file(scope), resident.ledger
+            if file is None or len(ledger.since(resident.cached)) < RECORDS_WORTH_CACHING:
+                continue
+            with suppress(DemurError, OSError), collector_paused():
+                with suppress(OutdatedError):
+                    self.beliefs([scope], RecordedJudge(self.store.header.secret, self.ledger, _unrecorded)).survey()
+                keyring = secrecy.keyrings.get(ledger, secrecy.Keyring()).catch_up(ledger)
+                derived = scope_cache.Derived(ledger, self.index(scope, lambda: embedder.width), keyring)
+                scope_cache.save(file, resident.epoch, derived)
+
     def _fetch(self, scope: str) -> Resident:
         if self._latch.is_reserved([scope]):
             raise OutdatedError("Another thread is writing to the scope.")
         if hold := self._latch.hold:
             hold.used.add(scope)
         if scope not in self._resident:
-            head, epoch = self.store.position(scope)
             with collector_paused():
-                self._resident[scope] = Resident(Ledger(scope, self.store.load(scope), head), epoch)
+                self._resident[scope] = self._load(scope)
         self._resident.move_to_end(scope)
         self._resident[scope].used = time.monotonic()
         return self._resident[scope]

@@ -11,10 +11,13 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from demur.core.errors import OutdatedError, QueryError, StoreError
 from demur.graph.cypher.statement import Statement
+
+if TYPE_CHECKING:
+    import psutil
 
 MAX_QUERY_BYTES = 2**30  # beyond what the copy itself takes
 
@@ -23,8 +26,25 @@ _WATCH_SECONDS = 0.02
 Answer = tuple[list[str], list[list[Any]]]
 
 
-def _stop(process: "subprocess.Popen[bytes]", owner: int) -> None:
+def _family(process: "subprocess.Popen[bytes]") -> "list[psutil.Process]":
+    """In a virtual environment on Windows, the process is only a launcher, and Python runs as its child."""
+    import psutil
+
+    launcher = psutil.Process(process.pid)
+    return [launcher, *launcher.children(recursive=True)]
+
+
+def _resident_bytes(family: "list[psutil.Process]") -> int:
+    return sum(member.memory_info().rss for member in family)
+
+
+def _stop(process: "subprocess.Popen[bytes]", owner: int, family: "list[psutil.Process]") -> None:
+    import psutil
+
     if os.getpid() == owner:
+        for child in family[1:]:
+            with suppress(psutil.Error):
+                child.kill()
         process.kill()
         process.wait()
 
@@ -49,7 +69,8 @@ class Copy:
             env=os.environ | {"PYTHONPATH": os.pathsep.join(search_path)},
             start_new_session=True,  # Ctrl-C is for the parent to handle
         )
-        self._close = weakref.finalize(self, _stop, self._process, os.getpid())
+        self._family: list[psutil.Process] = []
+        self._close = weakref.finalize(self, _stop, self._process, os.getpid(), self._family)
         self._sender = ThreadPoolExecutor(1, thread_name_prefix="demur-copy")
         self._lock = threading.Lock()
         self._resting_bytes: int | None = None
@@ -77,7 +98,8 @@ class Copy:
             if self._resting_bytes is None:
                 self._ask("RETURN 1", {})  # loading does not count against the query
                 with suppress(psutil.Error):
-                    self._resting_bytes = psutil.Process(self._process.pid).memory_info().rss
+                    self._family += _family(self._process)
+                    self._resting_bytes = _resident_bytes(self._family)
             done, reasons = threading.Event(), list[str]()
             threading.Thread(target=self._watch, args=(timeout, done, reasons), daemon=True).start()
             try:
@@ -114,7 +136,7 @@ class Copy:
             while not reasons and not done.wait(_WATCH_SECONDS):
                 if time.monotonic() > deadline:
                     reasons.append(f"ran for more than {timeout:g} seconds")
-                elif psutil.Process(self._process.pid).memory_info().rss > (self._resting_bytes or 0) + MAX_QUERY_BYTES:
+                elif _resident_bytes(self._family) > (self._resting_bytes or 0) + MAX_QUERY_BYTES:
                     reasons.append(f"took more than {MAX_QUERY_BYTES >> 20:,} MB of memory")
         if reasons:
             self._close()

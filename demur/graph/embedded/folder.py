@@ -5,7 +5,7 @@ import re
 import secrets
 import socket
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,6 +13,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from demur.core.errors import StoreError
+from demur.core.keys.ids import make_id
 from demur.graph.database import Engine, default_engine
 from demur.graph.embedded.journal import Journal, cut, examine
 from demur.graph.store import Loss
@@ -21,7 +22,7 @@ from demur.graph.syncing import sync
 WRITER_WAIT_SECONDS = 3.0
 PAUSE_WAIT_SECONDS = 120.0
 
-_OWN_FILES = ("writer.", "commit.", "erasure.", ".DS_Store")
+_OWN_FILES = ("writer.", "commit.", "erasure.", "cache.", "damaged.", ".DS_Store")
 _POLL_SECONDS = 0.002
 
 
@@ -107,6 +108,15 @@ class Folder:
         """Nothing can be erased from within them. Their names go on telling of the loss."""
         for loss in self.losses():
             os.truncate(loss.log, 0)
+
+    def cache_file(self, scope: str) -> Path:
+        return self.path / f"cache.{make_id('s', scope)}"
+
+    def discard_caches(self, files: Iterable[Path]) -> None:
+        for file in files:
+            if file.exists():
+                file.unlink()
+                sync(self.path)
 
     def mark_erasure(self) -> None:
         """Tell open snapshots that they hold something that is being forgotten. Call it while paused."""

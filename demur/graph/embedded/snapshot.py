@@ -46,6 +46,9 @@ class Snapshot(TableStore):
             raise StoreError(f"Cannot take a snapshot of {folder.path}: {error}") from error
         self._mark, self._stamp, self._place, self._lost = mark, stamp, place, finding.lost
 
+    def cache_file(self, scope: str) -> Path:
+        return self._folder.cache_file(scope)
+
     def losses(self) -> list[Loss]:
         return self._folder.losses() or ([Loss(self._lost, self._folder.log)] if self._lost else [])
 

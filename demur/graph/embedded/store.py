@@ -1,7 +1,7 @@
 """The stores that this process writes alone: one in a folder, and one in memory."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from demur.core.change import Change
@@ -14,6 +14,8 @@ from demur.graph.signals import uninterrupted
 from demur.graph.store import Header, Loss
 
 _CHECKPOINT_BYTES = 2**24
+_OVERWRITTEN_VALUES = 800
+_RECORDS_PER_VALUE = 10  # a copy of a large store costs more, so it is made less often
 
 Filling = Callable[[Database], None]
 
@@ -34,6 +36,13 @@ class MemoryStore(TableStore):
             database.close()
             raise
         return database
+
+    def _transaction(self) -> AbstractContextManager[None]:
+        """In memory there is no checkpoint, and only a copy sheds what overwriting leaves behind."""
+        if (overwritten := self._database.overwritten) > _OVERWRITTEN_VALUES:
+            if overwritten * _RECORDS_PER_VALUE > sum(position.head for position in self.positions.values()):
+                self.compact()
+        return super()._transaction()
 
     def _replace(self, fill: Filling) -> None:
         old = self._database
@@ -86,7 +95,8 @@ class EmbeddedStore(TableStore):
     @uninterrupted()
     def commit(self, changes: Sequence[Change]) -> None:
         with self._files("written"), self._folder.paused():
-            if any(change.erases for change in changes):
+            if erased := [change.scope for change in changes if change.erases]:
+                self._folder.discard_caches(map(self.cache_file, erased))
                 self._folder.mark_erasure()
             super().commit(changes)
 
@@ -94,7 +104,7 @@ class EmbeddedStore(TableStore):
     def _transaction(self) -> Iterator[None]:
         folder = self._folder
         with self._files("written"), folder.paused():
-            if folder.log_size() > _CHECKPOINT_BYTES:
+            if folder.log_size() > _CHECKPOINT_BYTES or self._database.overwritten > _OVERWRITTEN_VALUES:
                 self._reopen()
             folder.journal.begin()
             with self._database.transaction():
@@ -103,6 +113,9 @@ class EmbeddedStore(TableStore):
                 folder.journal.acknowledge()
             except OSError as error:
                 self._database.fail(error)
+
+    def cache_file(self, scope: str) -> Path:
+        return self._folder.cache_file(scope)
 
     def losses(self) -> list[Loss]:
         return self._folder.losses()
@@ -149,6 +162,8 @@ class EmbeddedStore(TableStore):
                 self._reopen(folder.adopt_draft)
 
     def rebuild(self, header: Header, changes: Callable[[], Iterable[Change]]) -> None:
+        with self._files("rewritten"):
+            self._folder.discard_caches(self._folder.path.glob("cache.*"))
         self._replace(lambda draft: self._build_into(draft, header, changes()))
 
     def compact(self) -> None:

@@ -84,6 +84,11 @@ class TableStore(Store):
                 if text:
                     yield seq, rows.decode_vectors(text)
 
+    def has_record(self, record: Record) -> bool:
+        table, node = rows.locate(record)
+        found = self._database.run(f"MATCH (n:{table} {{id: $id}}) RETURN n.seq, n.recordedAt", {"id": node})
+        return [(seq, rows.aware(at)) for seq, at in found] == [(record.seq, record.recorded_at)]
+
     def _scan(self, table: str, columns: Iterable[str], scope: str, after: int = 0) -> Iterator[list[Any]]:
         if scope not in self.positions:
             return iter(())
@@ -105,7 +110,8 @@ class TableStore(Store):
                 writing.write_change(database, change)
             for scope, position in moved.items():
                 if scope in self.positions:
-                    writing.update(database, "Scope", {"id": scope, **position._asdict()})
+                    epoch = {"epoch": position.epoch} if position.epoch != self.positions[scope].epoch else {}
+                    writing.update(database, "Scope", {"id": scope, "head": position.head} | epoch)
                 else:
                     writing.insert(database, "Scope", [{"id": scope, **position._asdict()}])
             writing.insert(database, "AuditEvent", audit)

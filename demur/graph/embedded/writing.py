@@ -1,6 +1,7 @@
 """The statements that carry out a Change. Users' text only ever travels as a parameter."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from demur.core.change import Change, Edge, GraphDelta, Row
 from demur.core.records import Revision
@@ -33,6 +34,7 @@ def insert(database: Database, table: str, batch: Sequence[Row]) -> None:
 def update(database: Database, table: str, row: Row) -> None:
     assignments = ", ".join(f"n.{name} = ${name}" for name in row if name != "id")
     database.run(f"MATCH (n:{table} {{id: $id}}) SET {assignments}", row)
+    database.overwritten += len(row) - 1
 
 
 def delete(database: Database, table: str, ids: Iterable[str]) -> None:
@@ -113,9 +115,13 @@ def _widen(database: Database, row: Row) -> bool:
         start and row["validFrom"] and min(start, row["validFrom"]),
         end and row["validUntil"] and max(end, row["validUntil"]),
     )
-    if wider != (start, end):
-        update(database, "Entity", {"id": row["id"], "validFrom": wider[0], "validUntil": wider[1]})
+    _rebound(database, row["id"], (start, end), wider)
     return True
+
+
+def _rebound(database: Database, entity: str, old: Iterable[datetime | None], new: Iterable[datetime | None]) -> None:
+    if moved := {name: to for name, was, to in zip(("validFrom", "validUntil"), old, new, strict=True) if was != to}:
+        update(database, "Entity", {"id": entity} | moved)
 
 
 def _narrow(database: Database, entity: str) -> None:
@@ -125,4 +131,5 @@ def _narrow(database: Database, entity: str) -> None:
         return
     valid_from = rows.aware(start) if starts == claims else None
     valid_until = rows.aware(end) if ends == claims else None
-    update(database, "Entity", {"id": entity, "validFrom": valid_from, "validUntil": valid_until})
+    [stored] = database.run(_ENTITY, {"id": entity})
+    _rebound(database, entity, (bound and rows.aware(bound) for bound in stored), (valid_from, valid_until))

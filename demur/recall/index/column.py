@@ -15,11 +15,15 @@ class Column:
 
     def append(self, value: Any) -> None:
         if self._size == len(self._data):
-            grown = np.empty((self._size + self._size // 2, *self._data.shape[1:]), self._data.dtype)
+            grown = np.empty((self._size + self._size // 2 + 8, *self._data.shape[1:]), self._data.dtype)
             grown[: self._size] = self._data
             self._data = grown
         self._data[self._size] = value
         self._size += 1
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The spare room is left out, as it holds whatever was in that memory before."""
+        return {"_data": self[:], "_size": self._size}
 
     def __getitem__(self, index: Any) -> NDArray[Any]:
         found: NDArray[Any] = self._data[: self._size][index]
