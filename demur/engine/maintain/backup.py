@@ -7,9 +7,8 @@ from dataclasses import replace
 from demur.adjudication.outlook import Beliefs
 from demur.core.change import AuditRow, Change, Picture, Position
 from demur.core.errors import InvalidInputError, StoreError
-from demur.core.keys.text import required
 from demur.core.ledger import Ledger
-from demur.core.limits import MAX_NAME_CHARS, PathLike, as_path
+from demur.core.limits import PathLike, as_path
 from demur.core.records import Fact, Revision
 from demur.core.scopes import GLOBAL
 from demur.engine.runtime import projection
@@ -21,7 +20,7 @@ from demur.graph import archive
 from demur.graph.location import Location
 from demur.graph.migrations import FORMAT_VERSION
 from demur.graph.store import Header
-from demur.models.embedding import Embedder
+from demur.models.embedding import Embedder, name_of
 
 _EMBEDDING_BATCH = 1_000
 
@@ -119,13 +118,15 @@ def backup(session: Session, path: PathLike) -> None:
             copy.close()
 
 
-def reembed(session: Session, embedder: str) -> None:
+def reembed(session: Session, embedder: object) -> None:
     session.principal.check_owner("re-embed the store")
-    model = Embedder(required(embedder, "embedder", MAX_NAME_CHARS), session.settings.models.embedder)
+    models = session.settings.models.with_embedder(embedder)
+    model = Embedder(name_of(embedder), models.embedder)
     model(["It works."])  # a mistyped name fails before the store is held
     with session.locked():
         header = replace(session.vault.store.header, embedder=model.name)
         rebuild(session, "reembed", header, lambda: (_embedded(c, model) for c in scopes_as_changes(session)))
+        session.handle.settings = replace(session.settings, models=models)
 
 
 def _embedded(change: Change, model: Embedder) -> Change:
