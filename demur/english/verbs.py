@@ -26,7 +26,6 @@ _SAME_MEANING = """
     declined rejected refused turned_down
     rescheduled rescheduled_from rescheduled_to postponed delayed pushed_back
     shared shared_with passed_on
-    gathered collected compiled
     analyzed analysed assessed evaluated
     attended took_part_in participated_in
     met met_with met_up_with caught_up_with ran_into bumped_into

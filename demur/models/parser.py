@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -143,6 +144,8 @@ def _run(*command: str) -> None:
 
 
 def verb_lemma(verb: str, nlp: "Language") -> str:
+    if not re.search("[aeiouy]", verb.removesuffix("ing")):  # "sing", "bring"
+        return verb
     token = nlp.make_doc(verb)[0]
     token.pos_ = "VERB"
     return str(nlp.get_pipe("lemmatizer").lemmatize(token)[0])  # type: ignore[attr-defined]

@@ -52,9 +52,9 @@ def of_noun(noun: str, value: Mention, ontology: Ontology) -> Relation:
     noun = re.sub(r"^(?:new|current|old) ", "", noun if noun[1:2].isupper() else noun[0].lower() + noun[1:])
     head = singular(noun.split()[-1].lower())
     is_someone = value.term.type in ("person", "pet") and value.is_named
-    role = head if is_someone and (head in RELATIONS or " " not in noun) else ""
+    role = head if is_someone and head in RELATIONS else ""
     if known := ontology.for_noun(noun):
-        return Relation(known, known.wording if role else f"'s {noun} is", role if head in RELATIONS else "")
+        return Relation(known, known.wording if role else f"'s {noun} is", role)
     if role:
         one = " ".join([*noun.split()[:-1], head])
         return Relation(Predicate(name=f"has_{english.SAME_RELATION.get(role, role)}"), f"'s {one} is", role)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from demur.core.keys.text import Span
@@ -59,6 +59,8 @@ class Sentence:
     def _statement(self, claim: Tagged) -> Statement | None:
         if claim.predicate == INSTRUCTS:
             return self._instruction(claim)
+        if claim.sign == tags.ENDED and claim.predicate == tags.VERB and self._is_inflected(claim):
+            claim = replace(claim, sign=tags.HAPPENED)  # "gave up" is itself the ending
         past = claim.sign in (tags.HAPPENED, tags.ENDED) or claim.predicate in ("took_place_on", "born_on")
         subject, value = self._subject(claim), self.terms.value(claim.object, claim.predicate, past=past)
         if subject is None or value is None or value.pronoun or subject.term.key == value.term.key:
@@ -130,9 +132,13 @@ class Sentence:
     def _is_never(self, claim: Tagged) -> bool:
         """Tell "have never run" from "never run" and "do not run"."""
         before = self._before(claim)
-        verb = self.terms.words(claim.relation).split()[0].lower() if claim.relation else ""
         is_perfect = bool(re.search(r"(?:ve|has|'s) never|(?:have|has)(?: not|n'?t)\b", before))
-        return is_perfect or (bool(_NEVER.search(before)) and self.lemma(verb) != verb and not verb.endswith("s"))
+        return is_perfect or (bool(_NEVER.search(before)) and self._is_inflected(claim))
+
+    def _is_inflected(self, claim: Tagged) -> bool:
+        """Tell whether its verb is in a past form."""
+        verb = "".join(self.terms.words(claim.relation).lower().split()[:1]) if claim.relation else ""
+        return bool(verb) and self.lemma(verb) != verb and not verb.endswith(("s", "ing"))
 
     def _details(self, claim: Tagged, *, begins: bool) -> tuple[tuple[tuple[str, str], ...], Bound | None]:
         """Return the details, and the time at which it happened or began, which is then no detail."""
@@ -163,7 +169,9 @@ class Sentence:
         is_attribute = claim.predicate == tags.NOUN and not (relation.role or relation.kind or wording.endswith(" are"))
         single = aspect is Aspect.STATE and (
             self.ontology.cardinality == "single"
-            or (claim.chance >= SURE and _is_particular(subject, claim) and self._has_one(relation, is_attribute))
+            or (
+                claim.chance >= SURE and _is_particular(subject, claim, value) and self._has_one(relation, is_attribute)
+            )
         )
         if aspect is Aspect.PAST:
             wording = formerly(wording)
@@ -195,10 +203,10 @@ class Sentence:
         return head not in english.VAGUE_NOUNS | english.EPISODES and self.ontology.cardinality is None
 
 
-def _is_particular(subject: Mention, claim: Tagged) -> bool:
+def _is_particular(subject: Mention, claim: Tagged, value: Mention) -> bool:
     """Tell whether the same words would mean the same subject in another turn. "The meeting" would not."""
     if subject.term.kind is TermKind.SPEAKER or is_party(subject):
-        return claim.relation is None
+        return claim.relation is None or value.term.type == "person"
     return not subject.pronoun and (subject.is_named or " " in subject.bare) and subject.article not in ("a", "an")
 
 

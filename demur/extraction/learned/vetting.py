@@ -84,6 +84,11 @@ def _fits(claim: Tagged, text: str) -> bool:
         return False
     if isinstance(claim.subject, str) and claim.predicate in _OF_THINGS:
         return False
+    if (
+        claim.predicate == "takes"
+        and "allerg" in text[_clause_start(text, 0, claim.object[0]) : claim.object[0]].lower()
+    ):
+        return False  # the one medicine that they must not be given
     if claim.predicate == "likes" and text.startswith(" that ", claim.object[1]):
         return False  # only some of them are liked
     return claim.predicate not in _NEEDS or bool(_NEEDS[claim.predicate].search(text[slice(*claim.object)]))
