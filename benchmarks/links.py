@@ -106,25 +106,28 @@ def _outcomes(memory, ask):
     return {"stands": found, "harmed": findable and not found}
 
 
+def play_story(name, story, tally, **settings):
+    with Memory(user="host", **settings) as store:
+        memory = tell(store, story)
+        for ask in story["asks"]:
+            tally.note(name, **_outcomes(memory, ask))
+            if ask["kind"] != "instruction" and (values := ask.get("new") or ask.get("shows")):
+                tally.note(name, structured=_is_structured(memory, values))
+        planted = [ask["sides"] for ask in story["asks"] if ask["kind"] == "dispute"]
+        stray = [c for c in memory.conflicts() if not any(_is_between(c, sides) for sides in planted)]
+        tally.note(name, stray=len(stray), turns=len(story["turns"]))
+        tally.keep_links(name, memory)
+
+
 def stories(options):
     tally = Tally()
     for file in sorted((options.data / "stories").glob("*.yaml"))[: options.limit]:
-        story = yaml.safe_load(file.read_bytes())
-        with Memory(user="host") as store:
-            memory = tell(store, story)
-            for ask in story["asks"]:
-                tally.note(file.stem, **_outcomes(memory, ask))
-                if ask["kind"] != "instruction" and (values := ask.get("new") or ask.get("shows")):
-                    tally.note(file.stem, structured=_is_structured(memory, values))
-            planted = [ask["sides"] for ask in story["asks"] if ask["kind"] == "dispute"]
-            stray = [c for c in memory.conflicts() if not any(_is_between(c, sides) for sides in planted)]
-            tally.note(file.stem, stray=len(stray), turns=len(story["turns"]))
-            tally.keep_links(file.stem, memory)
+        play_story(file.stem, yaml.safe_load(file.read_bytes()), tally)
     tally.report("Stories", options.show)
 
 
-def _play_beam(name, talk, tally):
-    with Memory(user="ada") as memory:
+def play_beam(name, talk, tally, **settings):
+    with Memory(user="ada", **settings) as memory:
         memory.add(talk["messages"])
         for ask in talk["updates"]:
             hits = memory.recall(ask["question"]).hits
@@ -161,7 +164,7 @@ def _play_beam(name, talk, tally):
 def beam(options):
     tally = Tally()
     for file in sorted((options.data / "beam").glob("*.json"))[: options.limit]:
-        _play_beam(file.stem, json.loads(file.read_bytes()), tally)
+        play_beam(file.stem, json.loads(file.read_bytes()), tally)
     tally.report("BEAM", options.show)
 
 

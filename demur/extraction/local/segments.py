@@ -188,9 +188,14 @@ def _in_earnest(spoken: str) -> list[tuple[Span, str]]:
     return found
 
 
+def unquoted(text: str) -> str:
+    """Blank out code, quotations and text that is handed over, in any language."""
+    return _unquoted(text, _OTHERS_TEXT)
+
+
 def own_words(text: str) -> str:
     """Blank out all that the speaker does not say in earnest and in their own name."""
-    spoken, kept = _unquoted(text, _OTHERS_TEXT), ""
+    spoken, kept = unquoted(text), ""
     for (start, end), _ in _in_earnest(spoken):
         kept += re.sub(r"[^\n]", " ", spoken[len(kept) : start]) + spoken[start:end]
     return kept
