@@ -3,10 +3,10 @@
 A wording is a predicate as it follows its subject in the third person: "lives in", "'s locker is".
 """
 
-import re
 from collections.abc import Sequence
 
 from demur.core.keys.lexicon import IRREGULAR
+from demur.english.verbs import past_tense
 
 _AUXILIARIES = {"is": "are", "are": "are", "was": "were", "were": "were", "can": "can"}
 _THIRD_PERSON = {"have": "has", "do": "does", "go": "goes", "be": "is"}
@@ -56,14 +56,22 @@ def sentence(subject: str, wording: str, value: str, *, negated: bool = False, e
     return _join(subject, wording, value)
 
 
+def in_past(wording: str) -> str:
+    """Return "cost" for "costs", and "'s rent was" for "'s rent is"."""
+    if wording.startswith("'s "):
+        attribute, _, verb = wording.rpartition(" ")
+        return f"{attribute} {in_past(verb)}"
+    auxiliary, rest = _with_auxiliary(wording) or ("", "")
+    if auxiliary == "does":
+        verb, _, rest = rest.partition(" ")
+        return _join(past_tense(verb), rest)
+    return _join({"is": "was", "are": "were"}[auxiliary], rest) if auxiliary in ("is", "are") else wording
+
+
 def formerly(wording: str) -> str:
-    """Word a state that is over: "used to live in", "'s rent was"."""
-    if wording.startswith("'s ") or wording.partition(" ")[0] in ("is", "are"):
-        return re.sub(
-            r"\b(?:(is)|are)\b(?!.* (?:is|are)$)", lambda verb: "was" if verb[1] else "were", wording, count=1
-        )
-    split = _with_auxiliary(wording)
-    return f"used to {split[1]}" if split and split[0] == "does" else wording
+    """Word a state that is over: "used to live in"."""
+    auxiliary, rest = _with_auxiliary(wording) or ("", "")
+    return f"used to {rest}" if auxiliary == "does" and not wording.startswith("'s ") else in_past(wording)
 
 
 def question(subject: str | None, wording: str, values: Sequence[str]) -> str:

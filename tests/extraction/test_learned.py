@@ -7,7 +7,7 @@ from helpers import assistant, say, values
 
 from demur import Memory, ModelError
 from demur.english.verbs import past_tense
-from demur.english.wording import formerly
+from demur.english.wording import formerly, in_past
 from demur.extraction import keyless
 
 
@@ -148,3 +148,4 @@ class TestInstructions:
 def test_verbs_are_put_into_the_past():
     assert list(map(past_tense, "decline try stop write cut".split())) == "declined tried stopped wrote cut".split()
     assert list(map(formerly, ["lives in", "is on", "'s rent is"])) == ["used to live in", "was on", "'s rent was"]
+    assert list(map(in_past, ["costs", "has", "runs on", "spent"])) == ["cost", "had", "ran on", "spent"]

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from demur.core.keys.text import Span
-from demur.core.ontology import Ontology
+from demur.core.ontology import Ontology, Predicate
 from demur.core.statements import INSTRUCTS, Aspect, Cue, Statement, TermKind, Voice
 from demur.core.validity import Bound
 from demur.english.dates import find_dates, lasting_form
-from demur.english.wording import formerly, sentence
+from demur.english.wording import formerly, in_past, sentence
 from demur.extraction.base import Turn
 from demur.extraction.learned import relations
 from demur.extraction.learned.relations import Relation
@@ -30,6 +30,7 @@ _OF_PEOPLE = frozenset(
     "lives_in born_in born_on comes_from grew_up_in has_age has_name married_to speaks allergic_to takes has_condition"
     " has_role works_at reports_to studies studies_at earns".split()
 )
+_LASTING = ("lives_in", "works_at", "has_role", "studies_at", "member_of", "reports_to", "has_age")
 _DATED = ("due_on", "scheduled_for", "took_place_on")
 _NEVER = re.compile(r"\bnever\b|\bever\b|(?:have|has)(?: not|n['’]?t)\b", re.IGNORECASE)
 _DID_NOT = re.compile(r"\bdid(?: not|n['’]?t) $", re.IGNORECASE)
@@ -159,22 +160,18 @@ class Sentence:
 
     def _drafted(self, claim: Tagged, subject: Mention, relation: Relation, value: Mention) -> Statement:
         predicate, wording = relation.predicate, relation.wording
-        is_state = predicate.name in self.ontology.by_name or claim.predicate in (tags.NOUN, "is")
-        happened = claim.predicate == "spent" or (claim.sign == tags.HAPPENED and not is_state)
-        over = claim.sign == tags.ENDED or (claim.sign == tags.HAPPENED and predicate.name in ("lives_in", "works_at"))
-        aspect = Aspect.EVENT if happened else Aspect.PAST if over and predicate.changeable else Aspect.STATE
+        aspect = _aspect(claim, predicate)
         negated = claim.sign == tags.DENIED
         cue = Cue.CHANGE if claim.sign in (tags.BEGAN, tags.ENDED) else strip_lead(self.text)[1]
         details, start = self._details(claim, begins=claim.sign in (tags.HAPPENED, tags.BEGAN))
         is_attribute = claim.predicate == tags.NOUN and not (relation.role or relation.kind or wording.endswith(" are"))
-        single = aspect is Aspect.STATE and (
-            self.ontology.cardinality == "single"
-            or (
-                claim.chance >= SURE and _is_particular(subject, claim, value) and self._has_one(relation, is_attribute)
-            )
-        )
+        is_sure = claim.chance >= SURE and _is_particular(subject, claim, value)
+        has_one = self.ontology.cardinality == "single" or (is_sure and self._has_one(relation, is_attribute))
+        single = aspect is Aspect.STATE and has_one
         if aspect is Aspect.PAST:
             wording = formerly(wording)
+        elif aspect is Aspect.EVENT and claim.predicate != tags.VERB:
+            wording = in_past(wording)
         if subject.plural and not negated:
             wording = _in_plural(wording, self.lemma)
         shown = value.shown.replace(f"{subject.shown}'s ", "their ")
@@ -186,8 +183,8 @@ class Sentence:
             text=sentence(subject.shown, wording, shown, negated=negated),
             span=self.span,
             negated=negated,
-            aspect=Aspect.STATE if negated else aspect,
-            cue=Cue.NONE if happened and cue is Cue.CHANGE else cue,
+            aspect=aspect,
+            cue=Cue.NONE if aspect is Aspect.EVENT and cue is Cue.CHANGE else cue,
             valid_from=start if predicate.changeable and aspect is not Aspect.PAST else None,
             single=single,
             changeable=predicate.changeable,
@@ -201,6 +198,16 @@ class Sentence:
             return self.ontology.is_single(relation.predicate)
         head = relation.predicate.name.rpartition("_")[2]
         return head not in english.VAGUE_NOUNS | english.EPISODES and self.ontology.cardinality is None
+
+
+def _aspect(claim: Tagged, predicate: Predicate) -> Aspect:
+    if claim.sign == tags.DENIED or not predicate.changeable:
+        return Aspect.STATE
+    if claim.sign == tags.ENDED or (claim.sign == tags.HAPPENED and claim.predicate in _LASTING):
+        return Aspect.PAST
+    is_acquired = claim.predicate in ("owns", "has_condition") or predicate.name.startswith("has_")
+    is_event = claim.predicate == "spent" or (claim.sign == tags.HAPPENED and not is_acquired)
+    return Aspect.EVENT if is_event else Aspect.STATE
 
 
 def _is_particular(subject: Mention, claim: Tagged, value: Mention) -> bool:

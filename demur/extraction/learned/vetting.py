@@ -47,7 +47,7 @@ _OF_THINGS = frozenset("due_on scheduled_for took_place_on lasts costs written_i
 
 def vetted(claim: Tagged, text: str, sentence: Span) -> Tagged | None:
     """Return a claim with whole titles and instructions, or None if it is doubtful or does not fit its words."""
-    if claim.chance < LIKELY:
+    if claim.chance < LIKELY or claim.object[1] > sentence[1]:
         return None
     if claim.predicate == INSTRUCTS:
         return _whole_instruction(claim, text, sentence)
@@ -58,7 +58,7 @@ def vetted(claim: Tagged, text: str, sentence: Span) -> Tagged | None:
         claim = replace(claim, relation=(claim.relation[0], link.end(1))) if link else claim
     subject = claim.subject if isinstance(claim.subject, str) else _whole_title(claim.subject, text, sentence)
     claim = replace(claim, subject=subject, object=_whole_title(claim.object, text, sentence))
-    return claim if _fits(claim, text) and _is_asserted(claim, text, sentence) else None
+    return claim if _fits(claim, text, sentence) and _is_asserted(claim, text, sentence) else None
 
 
 def _whole_title(span: Span, text: str, sentence: Span) -> Span:
@@ -78,16 +78,14 @@ def _clause_start(text: str, first: int, place: int) -> int:
     return max((found.end() for found in _CLAUSE_BREAK.finditer(text, first, place)), default=first)
 
 
-def _fits(claim: Tagged, text: str) -> bool:
+def _fits(claim: Tagged, text: str, sentence: Span) -> bool:
     named = (span for span in (claim.subject, claim.object) if not isinstance(span, str))
     if claim.relation and any(overlap(claim.relation, span) for span in named):
         return False
     if isinstance(claim.subject, str) and claim.predicate in _OF_THINGS:
         return False
-    if (
-        claim.predicate == "takes"
-        and "allerg" in text[_clause_start(text, 0, claim.object[0]) : claim.object[0]].lower()
-    ):
+    lead = text[_clause_start(text, sentence[0], claim.object[0]) : claim.object[0]]
+    if claim.predicate == "takes" and "allerg" in lead.lower():
         return False  # the one medicine that they must not be given
     if claim.predicate == "likes" and text.startswith(" that ", claim.object[1]):
         return False  # only some of them are liked
