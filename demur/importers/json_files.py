@@ -12,7 +12,7 @@ from demur.importers.errors import UnusableFileError
 from demur.importers.messages import source_id
 from demur.importers.opening import SLACK_MEMBERS, Opener
 from demur.importers.products import chatgpt, claude, locomo, telegram
-from demur.importers.rows import Entry, Setting, Talk, attempt
+from demur.importers.rows import Entry, Setting, Talk, attempt, tidy_id
 from demur.importers.scanner import Scanner
 from demur.importers.shapes import fields_of, is_pair, list_of
 
@@ -43,7 +43,9 @@ def _lists(fields: Mapping[str, Any]) -> list[str]:
     """Return the keys under which an object lists messages or conversations, those that have any first."""
     if fields.keys() & {"mapping", "chat_messages", "role"}:
         return []
-    keys = _TALKS if {"content", "name"} <= records.recognise(fields).keys() else _LISTS
+    keys = _LISTS
+    if {"content", "name"} <= records.recognise(fields).keys():  # a message, whose "items" may be anything
+        keys = [key for key in keys if key in _TALKS or any("role" in fields_of(x) for x in list_of(fields.get(key)))]
     return sorted(
         (key for key in keys if isinstance(fields.get(key), list | Iterator)), key=lambda key: not fields[key]
     )
@@ -92,7 +94,7 @@ def _list(
 ) -> Iterator[Entry]:
     found = records.recognise(heading)
     try:
-        name = found.get("conversation", found.get("id"))
+        name = tidy_id(found.get("conversation", found.get("id")))
         talk = Talk("messages", place, None if name is None else source_id(name))
         start = outer.time(found.get("at", found.get("date")), where)
     except InvalidInputError as error:

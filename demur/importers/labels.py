@@ -4,8 +4,8 @@ import re
 
 _HEADINGS = """
     action address agenda answer attendees caution conclusion context date description details duration edit email
-    error example fyi http https important ingredients input instructions item link location mailto n.b nb note
-    notes option output p.s participants phone place ps question re reason reminder result source status step
+    error example fyi http https important ingredients input instructions item link location mailto meeting n.b nb
+    note notes option output p.s participants phone place ps question re reason reminder result source status step
     subject summary time tip title tl todo topic total transcript update url warning
 """.split()
 _FIELDS = """
@@ -34,4 +34,5 @@ def is_name(label: str) -> bool:
     words = re.sub(r" (?:from|at) \w+$", "", label).split() or [""]
     capitals = all(not word[:1].islower() for word in (words[0], words[-1]))
     is_heading = words[0].lower().rstrip(".,") in _HEADINGS or is_field(label)
-    return len(words) <= 4 and (capitals or len(label.split()) == 1) and not is_heading
+    is_address = re.match(r"(?:Well|Yes|No|OK|Ok|Okay|So|Oh|Hi|Hey|Hello|Thanks|Sorry|Also|Look|Listen|Now),", label)
+    return len(words) <= 4 and not is_address and (capitals or len(label.split()) == 1) and not is_heading

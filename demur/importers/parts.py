@@ -100,7 +100,8 @@ class Parts:
     def _take_part(self, kind: str, part: Fields, depth: int) -> None:
         self.cites |= cites(part)
         if kind in _TEXT:
-            self.take(None if part.get("thought") else part.get("text"), depth)
+            text = None if part.get("thought") else part.get("text")
+            self.take(fields_of(text).get("value", text), depth)  # OpenAI's threads wrap it once more
         elif kind in _HOLDERS:
             self.take(part.get(_HOLDERS[kind]), depth)
         elif kind in _CALLS:

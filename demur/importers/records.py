@@ -14,7 +14,7 @@ from demur.core.results import Skipped
 from demur.importers.messages import as_item, source_id
 from demur.importers.parts import is_known
 from demur.importers.products import claude_code, codex, discord, gemini, mcp_memory, mem0, messenger, slack, telegram
-from demur.importers.rows import NOTICE, Entry, Setting, role_of, said
+from demur.importers.rows import NOTICE, Entry, Setting, role_of, said, tidy_id
 from demur.importers.shapes import as_fields, fields_of
 
 _PRODUCTS = (claude_code, codex, slack, telegram, messenger, discord, gemini, mcp_memory)
@@ -81,9 +81,9 @@ def read(where: str, record: object, setting: Setting) -> Iterator[Entry]:
     role, name = _speaker(found)
     content = _content(fields, found)
     talk = setting.talk
-    if isinstance(conversation := _tidy(found.get("conversation")), str):
+    if isinstance(conversation := tidy_id(found.get("conversation")), str):
         talk = replace(talk, name=source_id(conversation, "The conversation's id"))
-    shaped = {"role": role, "name": name, "content": content, "id": _tidy(found.get("id")), "at": at or setting.start}
+    shaped = {"role": role, "name": name, "content": content, "id": tidy_id(found.get("id")), "at": at or setting.start}
     yield from said(where, talk, {**fields, **shaped, "metadata": found.get("metadata")}, setting.tools)
     for key, value in fields.items():
         is_other = _meant(key) == "content" and isinstance(value, str) and isinstance(content, str) and value != content
@@ -127,17 +127,9 @@ def _time(fields: Mapping[str, Any], found: Mapping[str, Any], where: str, setti
     return calendar.read(day if clock is None else clock, where, found.get("zone") or (headed and headed[1]))
 
 
-def _tidy(value: object) -> object:
-    """Return an id or a name as text, as it was before a spreadsheet padded it or made it a float."""
-    if type(value) in (int, float, str):
-        text = re.sub(r"^(\d+)\.0$", r"\1", str(value).strip())
-        return None if re.fullmatch(r"\d[.,]\d+E\+\d+", text) else text or None  # rounded, so no longer its own
-    return value
-
-
 def _speaker(found: Mapping[str, Any]) -> tuple[str, object]:
     """Return a record's role, and its speaker's name if it gives one."""
-    role, name, is_bot = found.get("role"), _tidy(found.get("name")), _is_set(found.get("bot"))
+    role, name, is_bot = found.get("role"), tidy_id(found.get("name")), _is_set(found.get("bot"))
     if isinstance(name, Mapping):
         inner = recognise(name)
         is_bot |= _is_set(inner.get("bot")) or role_of(str(inner.get("type"))) == "assistant"
@@ -154,5 +146,5 @@ def _speaker(found: Mapping[str, Any]) -> tuple[str, object]:
         raise InvalidInputError("It does not say who is speaking: there is no 'role' or 'speaker'.")
     role = "user" if role is None else role_of(str(role)) or str(role)
     if role == "user" and (name is None or named_role == "user"):
-        name = _tidy(found.get("account"))
+        name = tidy_id(found.get("account"))
     return role, name

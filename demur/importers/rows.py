@@ -102,6 +102,14 @@ def said(
         yield Row(where, talk, replace(message, metadata=metadata, untrusted=message.untrusted or untrusted))
 
 
+def tidy_id(value: object) -> object:
+    """Return an id or a name as text, as it was before a spreadsheet padded it or made it a float."""
+    if type(value) in (int, float, str):
+        text = re.sub(r"^(\d+)\.0$", r"\1", str(value).strip())
+        return None if re.fullmatch(r"\d[.,]\d+E\+\d+", text) else text or None  # rounded, so no longer its own
+    return value
+
+
 def named(name: object, is_bot: object = False) -> dict[str, Any]:
     """Return the role and the name of someone in a chat between people."""
     if not isinstance(name, str) or not name.strip():

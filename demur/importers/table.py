@@ -33,9 +33,8 @@ def find_header(head: str) -> Layout | None:
             for cells in islice(filter(any, reader), _TITLE_ROWS):
                 names = {known[1] for cell in cells if (known := records.meaning(cell))}
                 speaks = "content" in names and names & {"role", "name", "account", "type"}
-                is_discords = {cell.strip() for cell in cells} >= discord.PACKAGE
                 is_turn = ": " in cells[0] and not records.meaning(cells[0])  # of a transcript
-                if (speaks or is_discords or ("memory" in names and len(names) > 1)) and not is_turn:
+                if (speaks or discord.is_package(cells) or ("memory" in names and len(names) > 1)) and not is_turn:
                     found.append(Layout(delimiter, [cell.strip() for cell in cells], reader.line_num))
                     break
     return min(found, key=lambda layout: layout.lines, default=None)

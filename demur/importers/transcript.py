@@ -28,7 +28,9 @@ _TURN = (
 _TIMED_TURN = rf"(?:\[(?P<bracketed>{TIME})\]|(?P<bare>{TIME}) [-–—|]) +(?P<name>[^:]{{1,100}}):(?: +|$)(?P<text>.*)"
 _DATE_LINE = rf"[-=#*\[( ]*(?:(?i:date): *)?({TIME})[-=#*\]) ]*"
 _OWN_WORDS = r"^\W*(?:\w+\W+){0,2}(?:I|[Mm]y|[Ww]e|Hi|Hello|Hey|Thanks)\b"
-_SPEECH = r"(?i)\b(?:i|my|me|we|our|you|your|hi|hello|hey|thanks|yes|no|ok|okay)\b|\w \w.*[.?!]$"
+_PERSONAL = r"(?i)\b(?:i|my|me|we|our|you|your|hi|hello|hey|thanks|yes|no|ok|okay)\b"
+_SPEECH = rf"{_PERSONAL}|^(?=.*\w \w).*[.?!]$"
+_SENTENCE = r"[.?!。？！]$|^$|^(?:[^\W\d]+ ){2}[^\W\d]|[\u3040-\u9fff]{4}"
 
 
 class _Opening(NamedTuple):
@@ -45,12 +47,16 @@ class _Signs:
     labels: Counter[str] = field(default_factory=Counter)
     sentences: Counter[str] = field(default_factory=Counter)  # how often each is followed by what someone might say
     headings: int = 0
+    is_personal: bool = False
+    is_english: bool = False
 
     def add(self, line: str, opening: _Opening | None) -> None:
         self.headings += re.match(r"#{1,6} ", line) is not None
         if opening is not None:
             self.labels[opening.name] += 1
-            self.sentences[opening.name] += re.search(rf"{_SPEECH}|[.?!。？！]$|^$", opening.text) is not None
+            self.sentences[opening.name] += re.search(rf"{_SPEECH}|{_SENTENCE}", opening.text) is not None
+            self.is_personal |= re.search(rf"{_PERSONAL}|[?!]", opening.text) is not None
+            self.is_english |= re.search(r"(?i)\b(?:the|of|is)\b", opening.text) is not None
 
     def speaking_fields(self, speakers: Collection[str]) -> set[str]:
         """Return the labels that could be a form's, and yet keep answering a speaker: "Owner:", to "Tenant:"."""
@@ -71,7 +77,8 @@ class _Signs:
         if not speakers:
             raise UnusableFileError("no line near its top begins with a speaker's name and a colon.")
         is_banter = replies and len(speakers) <= 3 and not self.headings
-        if sentences < turns * (1 if self.headings and not replies else 1 / 3) and not is_banter:
+        is_glossary = self.is_english and not self.is_personal and not replies and turns > 2
+        if is_glossary or (sentences < turns * (1 if self.headings and not replies else 1 / 3) and not is_banter):
             raise UnusableFileError(f"what follows its labels, such as {min(speakers)!r}, does not read as speech.")
 
 
@@ -175,7 +182,7 @@ def read(opener: Opener, setting: Setting, speakers: Collection[str]) -> Iterato
                 yield Skipped(where=where, why=BEFORE_FIRST)
         elif dated and not line:
             dated.append(line)
-        elif re.match(rf"{TIME} - |\[{TIME}\] ", unmarked(line)) and turn[1].time:
+        elif re.match(rf"{TIME}(?: - |\t)|\[(?!{CLOCK}\]){TIME}\] ", unmarked(line)) and turn[1].time:
             yield Skipped(where=where, why=NOTICE)
         else:
             turn[2].extend([*dated, line])

@@ -279,6 +279,7 @@ def test_a_large_file_is_not_held_in_memory(save):
         ("host: alpha\nport: 80\nhost: beta\nport: 81", "are not speakers"),
         ("Kernel: 6.1\nShell: zsh\nUptime: 3 days\nTheme: dark", "does not read as speech"),
         ("[2024-03-04 09:30:00] INFO: started\n[2024-03-04 09:30:01] ERROR: I failed", "a program's log"),
+        ("Latency: The time of a call.\nUptime: A share of the day.\nShard: A part.", "does not read as speech"),
         ("name,value\ntimeout,30", "no messages"),
         ({"turns": ["Where do you live?", "I live in Ghent."]}, "does not say who is speaking"),
         ([["Where do you live?", "I live in Ghent."]], "does not say who is speaking"),
@@ -302,6 +303,11 @@ def test_what_only_looks_like_a_conversation_is_refused(save, content, cause):
         ('[09:30] Ada: Hi\n[09:31] 007 "JB"!: I am here.', 'Ada|007 "JB"!'),
         ("Owner: I am in.\nTenant: Good.\nOwner: You pay today.\nTenant: I will.", "Owner|Tenant|Owner|Tenant"),
         ("# Call\n**Ada:** I live in Ghent.\n**Ada Price:** Hello.", "Ada|Ada Price"),
+        ("José: Vivo en Madrid\nWell, Bob: que tal\n佐藤：そうですか", "José|佐藤"),
+        (
+            "[14/03/2024 09:30:00] User: Hi\nAssistant: Hello\n[09:32] User: Bye\nAssistant: Bye",
+            "user|assistant|user|assistant",
+        ),
         ("Ana: hola\nLuis: buenas\nAna: vale", "Ana|Luis|Ana"),
     ],
 )

@@ -344,6 +344,7 @@ ZOOM = [
     '10:02:11 From Nia Oduya to Everyone:\n\t{}\n10:02:20 From Ravi To Everyone:\n\tReacted to "I am..." with 👍\n'
     '10:02:40 From Ravi to Everyone:\n\tReplying to "I am not allergic t..."\n\t\n\t{}',
     "10:02:11 Von Nia Oduya an Alle:\n\t{}\n10:02:40 Von Ravi an Alle:\n\t{}",
+    'Meeting: Rowing\nHost: Ravi\n\n10:02:11\t" From Nia Oduya : {}"\n10:02:40\t From Ravi : {}',
     "00:02:11\tNia Oduya:\t{}\n00:02:40\tRavi:\t{}",
 ]
 
@@ -357,7 +358,7 @@ ZOOM = [
         CAPTIONS,
         *(chat.format(SPOKEN[0][2], "Good.") for chat in ZOOM),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_meeting_however_it_was_saved(read, text):
     windows = text.replace("\n", "\r\n")

@@ -21,7 +21,7 @@ def recognises(fields: Mapping[str, Any], setting: Setting) -> bool:
 
 
 def read(where: str, fields: Mapping[str, Any], setting: Setting) -> Iterator[Entry]:
-    title, at = str(fields["title"]), setting.time(fields["time"], where)
+    title, at = str(fields["title"]).lstrip(), setting.time(fields["time"], where)
     link = re.search(r"gemini\.google\.com/app/(\w+)", str((fields.get("titleUrl"), fields.get("details"))))
     talk = setting.talk_in("gemini", f"gemini/{link[1] if link else at and at.date()}")
     reply = "\n".join(_text(str(fields_of(item).get("html", ""))) for item in list_of(fields.get("safeHtmlItem")))

@@ -22,7 +22,8 @@ def recognises(fields: Mapping[str, Any], setting: Setting) -> bool:
     is_encrypted = {"senderName", "timestamp"} <= fields.keys() and (
         "isUnsent" in fields or "threadName" in setting.heading
     )
-    return "role" not in fields and (is_encrypted or {"sender_name", "timestamp_ms"} <= fields.keys())
+    is_plain = {"sender_name", "timestamp_ms"} <= fields.keys() and not fields.keys() & {"text", "message"}
+    return "role" not in fields and (is_encrypted or is_plain)
 
 
 def read(where: str, fields: Mapping[str, Any], setting: Setting) -> Iterator[Entry]:

@@ -13,7 +13,8 @@ _SPOKEN = (None, "bot_message", "thread_broadcast", "reply_broadcast", "file_sha
 
 
 def recognises(fields: Mapping[str, Any], setting: Setting) -> bool:
-    is_message = fields.get("type") == "message" and fields.keys() & {"user", "bot_id", "subtype"}
+    is_marked = fields.keys() & {"bot_id", "subtype", "user_profile", "client_msg_id"}
+    is_message = is_marked or re.fullmatch(r"[UW][A-Z0-9]+", str(fields.get("user")))
     return bool(is_message and "role" not in fields and re.fullmatch(r"\d{9,}\.\d+", str(fields.get("ts"))))
 
 

@@ -15,7 +15,7 @@ _DATE = (
     r"(?P<first>\d{1,4})(?P<mark>[-/.年]) ?(?P<second>\d{1,2})[-/.月] ?(?P<era>R)?(?P<third>\d{1,4})"
     r"(?P<end>\.|日| ?BE| ?[гр]\.)?"
 )
-_PERIOD = r"[^\d\s\[\]:,،–-][^\d\[\]:,،–-]{0,20}?"
+_PERIOD = r"[^\W\d_][^\d\[\]:,،–-]{0,20}?"
 _CLOCK = (
     rf"(?:(?:klo|kl\.?|à|às|um|at|a las) )?(?P<before>{_PERIOD})? ?(?P<hour>\d{{1,2}})(?:[:.]| h )(?P<minute>\d\d)"
     rf"(?:(?:[:.]| min )(?P<seconds>\d\d)(?: s)?)? ?(?P<after>{_PERIOD})?"
@@ -25,7 +25,7 @@ _ANDROID = rf"{_DATE}[,،]? ?{_CLOCK} [-–] (?P<rest>.*)"
 _COPIED = rf"\[{_CLOCK}[,،] {_DATE}\] (?P<rest>.*)"  # from the desktop app
 _SIGNS = r"(?m)\u200e|end-to-end encrypted|: <[^<>\n]+>$"
 _MARK = "\u200e"  # the iPhone puts it before whatever the app wrote
-_FILE = r"(?:(?:IMG|VID|PTT|AUD|STK|DOC)-\d{8}-WA\d+\S*|\u200e.*) \([^()]+\)|.* \(file attached\)|<[^<>]+>"
+_FILE = r"(?:(?:IMG|VID|PTT|AUD|STK|DOC)-\d{8}-WA\d+\S*|\u200e.*) \([^()]+\)|.* \(file attached\)|<[^<>]{5,}>"
 _STOCK = (
     r"(?:This message was deleted|You deleted this message|Missed (?:voice|video) call|Waiting for this message|null"
     r"|(?:image|video|audio|sticker|GIF|Contact card) omitted|Messages and calls are end-to-end encrypted.*)\.?"
@@ -49,7 +49,8 @@ def _is_another_programs(opening: re.Match[str], head: str) -> bool:
     if any(map(role_of, asides)) or re.search(r"[TZC]$", stamp) or re.match(r"\*\*|INFO|DEBUG|WARN", opening["rest"]):
         return True
     is_usual = not re.match(r"\d{4}-", stamp) and (opening.re.pattern != _IPHONE or opening["seconds"])
-    return not (is_usual or re.search(_SIGNS, head))
+    others = re.findall(rf"(?m)^(?:\[?{TIME}\]?(?: -)? [^:\n]+|User|Human|Assistant|AI): .*", head)
+    return not ((is_usual and all(map(opening.re.match, map(lines.unmarked, others)))) or re.search(_SIGNS, head))
 
 
 def recognises(head: str) -> bool:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from demur.core.results import Skipped
 from demur.importers import lines
 from demur.importers.opening import Opener
-from demur.importers.rows import NOTICE, Entry, Setting, named, said
+from demur.importers.rows import NOTICE, Entry, Setting, labelled, named, said
 
 _TIME = r"(?P<time>(?:\d{4}-\d\d-\d\d )?\d{1,2}:\d\d:\d\d(?: [AP]M)?)"
 _FROM = r"(?:From|Von|Van|De|Da)"
 _TO = r"(?:[Tt]o|[Aa]n|aan|[AaàÀ]|[Pp]ara)"
 # A recording's chat has tabs where a saved chat has "From".
-_OPENING = rf"{_TIME}(?:\s+(?P<from>{_FROM})\s+|\t(?=[^\t]+:(?:\t|$)))(?P<rest>.*:(?:\s.*)?)$"
+_OPENING = rf"{_TIME}(?:\s++(?P<from>{_FROM})\s++|\t(?=[^\t]+:(?:\t|$)))(?P<rest>.{{1,300}}?:(?:\s.*)?)$"
 _RECIPIENT = (
     rf"\s+{_TO}\s+(?:Everyone|Alle|Todos|Tutti|Tout le monde|Iedereen|.*\([^()]+\))$|\s+[Tt]o\s+(?!.*\s[Tt]o\s).*"
 )
@@ -40,8 +40,8 @@ def read(opener: Opener, setting: Setting) -> Iterator[Entry]:
         if quotation := re.match(_QUOTATION, text):
             text = text[quotation.end() :].strip()
             yield Skipped(where=where, why="Its quotation of the message that it answers is left out.")
-        sender = speaker(re.sub(_RECIPIENT, "", people) if opening["from"] else people)
-        yield from said(where, talk, {**named(sender), "content": text, "at": setting.time(opening["time"], where)})
+        sender = named(speaker(re.sub(_RECIPIENT, "", people))) if opening["from"] else labelled(speaker(people))
+        yield from said(where, talk, {**sender, "content": text, "at": setting.time(opening["time"], where)})
 
     return lines.messages(opener, setting, _OPENING, message)
 
