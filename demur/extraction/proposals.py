@@ -18,6 +18,7 @@ from demur.core.validity import Bound
 from demur.english.dates import find_dates
 from demur.english.wording import sentence
 from demur.extraction.base import Proposal, Turn
+from demur.extraction.local.segments import unquoted
 
 CONFIDENCE = 0.8
 MAX_DETAILS = 8
@@ -94,10 +95,10 @@ def _predicate(said: str, ontology: Ontology) -> Predicate:
 
 
 def _instruction(proposal: Proposal, span: Span, turn: Turn, ontology: Ontology) -> Statement | None:
-    """Its words are the turn's, never a model's, and it is given by the speaker or by their team."""
+    """Its words are the speaker's own, never a model's or a quotation. It is theirs, or their team's."""
     place = locate(proposal.object, turn.text) or locate(proposal.quote, turn.text) or span
     words, wording = turn.text[slice(*place)], ontology.lookup(INSTRUCTS).wording
-    if len(words) > MAX_NAME_CHARS:
+    if len(words) > MAX_NAME_CHARS or not unquoted(turn.text).startswith(words.split()[0], place[0]):
         return None
     subject = _term("we" if normal(proposal.subject) == "we" else "I", "", "", turn, ontology, common=False)
     withdrawn = proposal.negated and proposal.cue in ("change", "correction")  # "never do this" withdraws nothing

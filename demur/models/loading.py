@@ -34,8 +34,16 @@ def once(load: Callable[P, T]) -> Callable[P, T]:
     return get
 
 
+def quieten_hub() -> None:
+    """Otherwise even a read from its cache asks huggingface.co for a list of coding agents, to report the caller's."""
+    from huggingface_hub import constants
+
+    constants.HF_HUB_DISABLE_TELEMETRY = True  # the variable of that name is read on import, which may be long past
+
+
 def cached_or_fetched(name: str, load: Callable[[bool], T]) -> T:
     """Call `load(local_only)`, going to the network only if the files are not here."""
+    quieten_hub()
     try:
         return load(True)
     except Exception:

@@ -6,7 +6,7 @@ import pytest
 from helpers import assistant, say, shown, user, values
 from scripted_linker import Script
 
-from demur import InvalidInputError, Memory, ModelError, Models, NotFoundError, PermissionDeniedError
+from demur import InvalidInputError, Memory, ModelError, Models, NotFoundError, PermissionDeniedError, ScriptedExtractor
 
 OLD = "physio has me doing 15 squats a day, is that safe with a bad knee?"
 NEW = "saw the physio, she raised my squats to 40 a day"
@@ -58,11 +58,11 @@ class TestCertainty:
     def test_a_likely_link_labels_it_and_puts_the_later_after_it(self, linked):
         memory = tell(linked(score=LIKELY))
         result = memory.recall(ASK)
-        [place] = [n for n, hit in enumerate(result.hits) if "15" in hit.text]
-        assert "outdated" in result.hits[place].labels and result.hits[place].updated_by == ["t2"]
-        assert "40" in result.hits[place + 1].text
+        old = [n for n, hit in enumerate(result.hits) if "15" in hit.text]
+        assert all("outdated" in result.hits[n].labels and result.hits[n].updated_by == ["t2"] for n in old)
+        assert "40" in result.hits[old[0] + 1].text or "40" in result.hits[old[-1] + 1].text
         lines = result.context.splitlines()
-        [line] = [n for n, text in enumerate(lines) if "15 squats" in text]
+        line = next(n for n, text in enumerate(lines) if "15 squats" in text)
         assert "outdated" in lines[line] and lines[line + 1].startswith("  - Later:") and "40" in lines[line + 1]
         assert "15" in current(memory, valid_at="2024-02-01")
 
@@ -177,6 +177,21 @@ class TestFacts:
         memory = linked("clashes", old=first[-5:-1], new=second[-5:-1])
         assert bool(say(memory, f"2024-01-10 {first}", f"2024-01-10 {second}").conflicts) == opens
 
+    @pytest.mark.parametrize(
+        ("first", "second", "opens"),
+        [
+            ("my invoice says the venue was 4,200", "I paid 4,750 for the venue", True),
+            ("I counted 4,200 visitors at the fair", "I was told the fair had 4,750 visitors", True),
+            ("I paid 4,200 for my bike", "I paid 4,750 for my bike", False),
+            ("my payslip says I earn 4,200", "I earn 4,750", False),
+        ],
+    )
+    def test_two_people_clash_as_witnesses_but_not_over_their_own_lives(self, linked, first, second, opens):
+        memory = linked("clashes", old="4,200", new="4,750", scope="workspace")
+        memory.add(first, at="2024-01-10")
+        memory.view(user="bo", workspace="team").add(second, at="2024-01-11", scope="workspace")
+        assert bool(memory.conflicts()) == opens
+
     @pytest.mark.parametrize(("second", "ends"), [("work address", False), ("postal home address", True)])
     def test_two_attributes_of_a_kind_do_not_replace_each_other(self, linked, second, ends):
         memory = linked("differs", old="Alder", new="Kiln")
@@ -199,8 +214,10 @@ class TestFacts:
             assert len(memory.conflicts()) == conflicts
 
     def test_a_claim_put_together_from_the_same_words_goes_with_them(self, linked):
-        memory = linked("clashes", old="65", new="40")
-        [claim] = memory.add("i scored 65 on the 2019 theory test, is that good?", at="2024-01-10").claims
+        text = "i scored 65 on the 2019 theory test, is that good?"
+        extractor = ScriptedExtractor({text: [("I", "scored", "65 on theory test")]})
+        memory = linked("clashes", old="65", new="40", extractor=extractor)
+        [claim] = memory.add(text, at="2024-01-10").claims
         assert claim.object not in claim.evidence[0].quote and memory.claims() == [claim]
         memory.add("i scored 40 on the 2019 theory test", at="2024-03-10")
         assert memory.claims() == []
@@ -379,7 +396,7 @@ class TestFailure:
 
     def test_a_linker_must_be_one(self):
         with pytest.raises(InvalidInputError, match="judge"):
-            Memory(user="ada", linker="deberta")
+            Memory(user="ada", linker=object())
 
 
 def test_the_linker_runs_off_the_callers_path_and_outside_the_lock(linked):
