@@ -1,6 +1,6 @@
 """The keyed hashes by which a tombstone knows what was forgotten without holding it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 
@@ -36,19 +36,31 @@ class Hashes:
     def _of(self, *parts: object) -> str:
         return keyed_hash(self.secret, self.scope, *parts)
 
-    def fact(self, said: Statement, *, stored: bool) -> list[str]:
-        """Return the hashes to store for a fact, or those to look it up by."""
-        pairs = product(_forms(said.subject, stored=stored), _forms(said.object, stored=stored))
-        return [self._of("fact", subject, said.predicate, said.negated, value) for subject, value in pairs]
+    def fact(self, said: Statement, *, stored: bool, predicates: Iterable[str] = ()) -> list[str]:
+        """Return the hashes to store for a fact, or those to look it up by, also under some other `predicates`."""
+        ends = _forms(said.subject, stored=stored), _forms(said.object, stored=stored)
+        triples = product(*ends, {said.predicate, *predicates})
+        return [self._of("fact", subject, predicate, said.negated, value) for subject, value, predicate in triples]
 
     def value(self, name: str) -> str:
         return self._of("value", *map(stem, words(normal(name))))
 
-    def values_in(self, sentence: str) -> Iterator[str]:
-        stems = list(map(stem, words(sentence)))
+    def values_in(self, sentence: str) -> Iterator[tuple[str, str]]:
+        """Yield each run of words that could be a value, with its hash."""
+        said = words(sentence)
+        stems = list(map(stem, said))
         for start in range(len(stems)):
             for end in range(start + 1, min(start + _VALUE_WORDS, len(stems)) + 1):
-                yield self._of("value", *stems[start:end])
+                yield " ".join(said[start:end]), self._of("value", *stems[start:end])
+
+    def clue(self, *parts: str) -> str:
+        return self._of("clue", *parts)
+
+    def sentence(self, text: str, source: str, speaker: str) -> list[str]:
+        """Know an erased sentence again in its own source and, unless it is short, from the same mouth or file."""
+        said = words(text)
+        places = [("source", source), *([("speaker", speaker)] if len(said) >= _TELLING_WORDS else [])]
+        return [self._of("sentence", *place, *said) for place in places]
 
     def source(self, name: str) -> str:
         return self._of("source", name)

@@ -79,8 +79,8 @@ def test_it_does_not_come_back(memory, tmp_path):
     again = memory.add([user(f"I'm based in {SECRET.lower()}. I own a kayak."), assistant(f"Ah, {SECRET}!")])
     assert {r.reason for r in again.rejected} == {"forgotten"} and [c.object for c in again.claims] == ["kayak"]
     assert memory.remember("ada", "lives_in", SECRET).rejected[0].reason == "forgotten"
-    memory.add(f"My home is in {SECRET}.", wait=False)
-    assert memory.flush().rejected[0].reason == "forgotten"
+    assert memory.add(f"My home is in {SECRET}.", wait=False).rejected[0].reason == "forgotten"
+    assert not memory.flush().claims
     memory.consolidate()
     assert SECRET.lower() not in everything(memory).lower()
     memory.view(user="root", role="owner").export(tmp_path / "all.jsonl")

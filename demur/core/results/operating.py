@@ -10,7 +10,8 @@ class Forgotten(Result):
     """What forget() took, or with `dry_run` would take."""
 
     claims: list[Claim]
-    sources: list[str]  # those that lose some or all of their text
+    sources: list[str]  # those that lose text, metadata or a claim's detail
+    passages: list[str]  # the words that they lose
     kept_in: list[str]  # scopes that hold it too, and in which the principal may not forget
     tombstones: list[str]
 

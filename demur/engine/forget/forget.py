@@ -2,19 +2,24 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from datetime import datetime
+from itertools import takewhile
 from typing import NamedTuple
 
+from demur.adjudication.outlook import Beliefs
 from demur.core import results
 from demur.core.errors import InvalidInputError, NotFoundError, PermissionDeniedError
 from demur.core.keys.ids import make_id
 from demur.core.keys.text import required
+from demur.core.ledger import Ledger
 from demur.core.limits import MAX_NAME_CHARS
 from demur.core.listing import Listing
-from demur.core.records import Lift, Tombstone
+from demur.core.records import Lift, Revision, Tombstone
 from demur.core.results import Claim, Forgotten
 from demur.core.scopes import Role, belongs_to, session_scope
 from demur.engine.forget import targets
 from demur.engine.forget.erasure import Erasure
+from demur.engine.forget.rewriting import Rewriting
 from demur.engine.runtime.presenter import Presenter, at_present
 from demur.engine.runtime.session import Reader, Session
 from demur.engine.runtime.terms import Value, term_of
@@ -40,9 +45,9 @@ def forget(session: Session, named: Named, scope: str | None, *, dry_run: bool) 
     [(kind, target)] = given
     if kind == "user" and scope is not None:
         raise InvalidInputError("user= erases a user from every scope, and does not go with scope=.")
-    with session.locked():
-        if kind in ("user", "session"):
-            named = named._replace(**{kind: required(target, kind, MAX_NAME_CHARS)})
+    if kind in ("user", "session"):
+        named = named._replace(**{kind: required(target, kind, MAX_NAME_CHARS)})
+    with session.vault.held(None), session.locked():  # a user's other sessions lie outside the ladder
         scopes = _reach(session, named)
     with ExitStack() as turns:
         # A turn that is being extracted from has been screened against the tombstones as they were.
@@ -51,40 +56,41 @@ def forget(session: Session, named: Named, scope: str | None, *, dry_run: bool) 
         with session.reading() as reader:
             found = [e for e in _select(session, reader, named, scope, scopes) if e]
             erasures = _permitted(session, kind, target, found)
-            preview = _preview(session, reader, erasures, [e for e in found if not any(e is x for x in erasures)])
+            preview = _preview(session, erasures, [e for e in found if not any(e is x for x in erasures)], reader.now)
             if dry_run:
                 return preview
             return preview.model_copy(update={"tombstones": _erase(session, kind, erasures)})
 
 
 def _reach(session: Session, named: Named) -> set[str]:
-    """Return the scopes that the call may touch. A user's own reach beyond the ladder. The caller holds the store."""
-    principal = session.principal
+    """Return the scopes that the call may touch. The caller holds the store."""
+    principal, store = session.principal, session.vault.store
     if (name := named.user) is not None:
         is_self = name == principal.user and principal.role in (Role.MEMBER, Role.REVIEWER)
         if not is_self and (principal.role is not Role.OWNER or principal.user is None):
             raise PermissionDeniedError("Only a member or a reviewer of that name, or an owner, may forget a user.")
-        store = session.vault.store
         own = (key for key in store.positions if belongs_to(key, name))
         return {f"user:{name}", *own, *store.scopes_reached_by(f"user:{name}", name)}
     scopes = set(session.scopes())
+    if not principal.group:  # what is said in a group must not depend on anyone's private scopes
+        scopes.update(key for key in store.positions if _is_own(session, key))
     if named.session is not None and principal.user is not None:
         scopes.add(session_scope(principal.user, named.session))
     return scopes
 
 
 def _select(session: Session, reader: Reader, named: Named, scope: str | None, reach: set[str]) -> list[Erasure]:
-    if named.source is not None:
-        return targets.source(session, find_source(session, source_id(named.source, "source_id"), scope))
     if named.user is not None:
         return targets.user(session, named.user, sorted(reach))
     wanted = None if scope is None else session.principal.locate(scope)
-    if named.claim is not None:
-        erasures = targets.claim(session, reader, named.claim)
+    if named.source is not None:
+        erasures = targets.source(session, find_source(session, source_id(named.source, "source_id"), scope), reach)
+    elif named.claim is not None:
+        erasures = targets.claim(session, *reader.claim(named.claim), reach)
     elif named.session is not None:
-        erasures = targets.conversation(session, named.session, sorted(reach))
+        erasures = targets.conversation(session, named.session, reach)
     else:
-        erasures = targets.entity(session, reader, term_of(session, named.entity, "entity"))
+        erasures = targets.entity(session, term_of(session, named.entity, "entity"), reach)
     return [erasure for erasure in erasures if wanted in (None, erasure.ledger.scope)]
 
 
@@ -107,43 +113,55 @@ def _permitted(session: Session, kind: str, target: Value, found: Sequence[Erasu
     return allowed
 
 
-def _preview(session: Session, reader: Reader, erasures: Sequence[Erasure], kept: Sequence[Erasure]) -> Forgotten:
-    principal = session.principal
-    visible = [e for e in erasures if principal.may_read(e.ledger.scope) or _is_own(session, e.ledger.scope)]
-    gone = {key for erasure in visible for key in erasure.assertions}
+def _preview(session: Session, erasures: Sequence[Erasure], kept: Sequence[Erasure], now: datetime) -> Forgotten:
+    principal, judge = session.principal, session.judge()
+    gone = {key for erasure in erasures for key in erasure.assertions}
     claims: dict[str, Claim] = {}
-    for erasure in visible:
-        outlook = session.fold_for(erasure.ledger.scope, session.judge())
-        presenter = Presenter(outlook, at_present(reader.now), principal.user)
-        for belief in filter(None, map(outlook.belief_of, erasure.assertions.values())):
-            if belief.id not in claims and all(said.id in gone for said in belief.assertions):
+    losses: list[tuple[Revision, list[str]]] = []
+    for erasure in erasures:
+        scope = erasure.ledger.scope
+        if principal.may_read(scope) or _is_own(session, scope):
+            outlook = session.fold_for(scope, judge)
+        else:
+            outlook = Beliefs([_written_by(principal.author, erasure.ledger)], judge)
+        ledger, presenter = outlook.ledger(scope), Presenter(outlook, at_present(now), principal.user)
+        losses += [(turn, words) for turn, words in erasure.losses() if turn in ledger.revisions(turn.source)]
+        for belief in filter(None, map(outlook.find, erasure.assertions)):
+            if belief.id not in claims and gone.issuperset(said.id for said in belief.assertions):
                 claims[belief.id] = presenter.claim(belief)
-    touched = sorted((r for e in visible for r in (*e.emptied, *e.spans)), key=lambda r: (r.scope, r.seq))
+    losses.sort(key=lambda loss: (loss[0].scope, loss[0].seq))
     return Forgotten(
         claims=list(claims.values()),
-        sources=list(dict.fromkeys(revision.source for revision in touched)),
+        sources=list(dict.fromkeys(turn.source for turn, _ in losses)),
+        passages=list(dict.fromkeys(passage for _, words in losses for passage in words)),
         kept_in=[erasure.ledger.scope for erasure in kept],
         tombstones=[],
     )
 
 
+def _written_by(author: str, ledger: Ledger) -> Ledger:
+    """Return all that someone may be shown of a scope that they can no longer read: their own words."""
+    own = (turn for turns in ledger.sources.values() for turn in takewhile(lambda r: r.author == author, turns))
+    records = [record for turn in own for record in (turn, *ledger.said_in(turn))]
+    return Ledger(ledger.scope, sorted(records, key=lambda record: record.seq))
+
+
 def _erase(session: Session, kind: str, erasures: Sequence[Erasure]) -> list[str]:
-    tombstones = []
-    judge = session.judge()
-    folds = [
-        [session.vault.beliefs([e.ledger.scope], judge), session.fold_for(e.ledger.scope, judge)] for e in erasures
-    ]
+    judge, rewrites = session.judge(), []
+    for erasure in erasures:
+        scope = erasure.ledger.scope
+        name = "" if kind == "user" else make_id("f", scope, erasure.ledger.head + 1)
+        folds = [session.vault.beliefs([scope], judge), session.fold_for(scope, judge)]
+        rewrites.append((name, *Rewriting(erasure, folds, name).result(session)))
     with writing_all(session, [erasure.ledger.scope for erasure in erasures], "forget") as writes:
-        for erasure, write, before in zip(erasures, writes, folds, strict=True):
-            name = "" if kind == "user" else make_id("f", write.scope, write.ledger.head + 1)
-            erasure.apply(write, before, name)
+        for erasure, write, (name, rewritten, erased, vectors) in zip(erasures, writes, rewrites, strict=True):
+            write.rewrite(rewritten, erased, vectors)
             if name:
                 write.add(
                     Tombstone, id=name, kind=kind, hashes=tuple(sorted(erasure.hashes)), by=session.principal.name
                 )
                 write.targets.append(name)
-                tombstones.append(name)
-    return tombstones
+    return [name for name, *_ in rewrites if name]
 
 
 def tombstones(session: Session) -> Listing[results.Tombstone]:

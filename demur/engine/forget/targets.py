@@ -1,121 +1,125 @@
 """What each kind of forget() takes. Each function returns an erasure for every scope that it would touch."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from urllib.parse import unquote
 
 from demur.adjudication.compare import same_value
 from demur.adjudication.outlook import Beliefs
+from demur.core.beliefs import Belief
 from demur.core.errors import InvalidInputError
-from demur.core.keys.text import mentions, normal
-from demur.core.ledger import Ledger
+from demur.core.keys.text import normal
 from demur.core.records import Assertion, Decision, Lift, Merge, Revision, Tombstone
 from demur.core.remarks import REMARK
-from demur.core.scopes import belongs_to, is_private
-from demur.core.statements import KEY_SEPARATOR, Term, TermKind, Voice
+from demur.core.scopes import belongs_to, breadth, is_private
+from demur.core.statements import KEY_SEPARATOR, Term, Voice
 from demur.core.tombstones import Hashes
+from demur.engine.forget import paraphrases
 from demur.engine.forget.erasure import Erasure
-from demur.engine.runtime.session import Reader, Session
-
-# A shorter number or quality turns up in other talk by chance.
-_TELLING_LITERAL_CHARS = 5
-
-
-def _hashes(session: Session, ledger: Ledger) -> Hashes:
-    return Hashes(session.vault.store.header.secret, ledger.scope)
+from demur.engine.forget.mentions import Entity
+from demur.engine.forget.traces import Traces, author_of, hashes_of, relabel, searching
+from demur.engine.runtime.session import Session
+from demur.english.clues import entity_clues
+from demur.english.verbs import same_meaning
 
 
-def _revisions(ledger: Ledger) -> Iterator[Revision]:
-    return (revision for revisions in ledger.sources.values() for revision in revisions if not revision.forgotten)
+def _owner(scope: str) -> str:
+    """Return whose scope it is: its user's if it is private, or else its own."""
+    return f"user:{unquote(scope.partition(':')[2].partition('/')[0])}" if scope.startswith("session:") else scope
 
 
-def _name(said: Assertion) -> str:
-    return said.object.name or said.subject.name
+def _circles(session: Session, reach: Collection[str]) -> list[list[str]]:
+    """Group the scopes in which one name means one thing: all of a user's, and the principal's with its ladder."""
+    ladder = {_owner(scope) for scope in session.principal.ladder}
+    circles: dict[str, list[str]] = {}
+    for scope in sorted(filter(session.vault.has, reach), key=lambda scope: (breadth(scope), scope)):
+        circles.setdefault("" if _owner(scope) in ladder else _owner(scope), []).append(scope)
+    return list(circles.values())
 
 
-def _entomb(erasure: Erasure, hashes: Hashes, facts: Iterable[Assertion]) -> None:
-    for said in facts:
-        if said.is_claim and said.predicate != REMARK:
-            erasure.hashes.update(hashes.fact(said, stored=True), [hashes.value(_name(said))])
+def _opened(session: Session, scopes: Iterable[str]) -> tuple[Beliefs, dict[str, Erasure]]:
+    erasures = {scope: Erasure(session.vault.ledger(scope)) for scope in scopes}
+    return Beliefs([erasure.ledger for erasure in erasures.values()], session.judge()), erasures
 
 
-def _silence_echoes(erasure: Erasure, facts: Sequence[Assertion]) -> None:
-    """Blank where the same exchange repeats a value, and where the assistant does so later."""
-    ledger = erasure.ledger
-    for said in facts:
-        if said.scope == ledger.scope:
-            own = ledger.revision_of(said)
-            near = [r for s in (own.follows, *ledger.followers.get(own.source, ())) for r in ledger.revisions(s or "")]
-            exchange = [*ledger.sources[own.source], *(r for r in near if r.speaker != own.speaker)]
-            erasure.blank_echoes(exchange, [_name(said)], protects=bool)
-    unheld = [
-        _name(said)
-        for said in facts
-        if said.object.kind is not TermKind.LITERAL or len(said.object.name) >= _TELLING_LITERAL_CHARS
-        if all(other.id in erasure.assertions for other in ledger.mentions.get(said.object.key, ()))
-    ]
-    unread = (r for r in _revisions(ledger) if r.voice is Voice.ASSISTANT or not ledger.is_extracted(r))
-    erasure.blank_echoes(unread, unheld, protects=bool)
+def _entombed(session: Session, traces: Traces, erasures: Iterable[Erasure]) -> Iterator[Erasure]:
+    for erasure in filter(None, erasures):
+        traces.entomb(erasure, hashes_of(session, erasure))
+        yield erasure
 
 
-def claim(session: Session, reader: Reader, claim_id: str) -> list[Erasure]:
-    """Take every statement of the same fact that the reader can see, whatever became of it."""
-    outlook, belief = reader.claim(claim_id)
-    stated = [*belief.assertions, *belief.retired]
-    keys = _hashes(session, outlook.ledgers[0])
+def claim(session: Session, seen: Beliefs, belief: Belief, reach: Collection[str]) -> list[Erasure]:
+    """Take every statement of the same fact, whatever became of it."""
+    outlook, erasures = _opened(session, next(c for c in _circles(session, reach) if belief.lead.scope in c))
+    stated, ontology = [*belief.assertions, *belief.retired], session.settings.ontology
+    keys = Hashes(session.vault.store.header.secret, "")
     known = {key for said in stated for key in keys.fact(said, stored=True)}
-    found = {said.id: said for said in stated}
-    for said in outlook.mentioning(belief.subject):
-        if (
-            said.predicate == belief.lead.predicate
-            and outlook.identity.resolve(said.subject, said.at) == belief.subject
-        ):
+    found = {said.id: said for said in (*stated, *paraphrases.linked(seen, stated))}
+    subject = outlook.identity.resolve(belief.lead.subject, belief.lead.at)
+    predicates = same_meaning(belief.lead.predicate)
+    for said in outlook.mentioning(subject):
+        if said.predicate in predicates and outlook.identity.resolve(said.subject, said.at) == subject:
             takes_back = (not said.is_claim or said is belief.closed_by) and same_value(said.object, belief.lead.object)
-            if takes_back or not known.isdisjoint(keys.fact(said, stored=False)):
+            if takes_back or not known.isdisjoint(keys.fact(said, stored=False, predicates=predicates)):
                 found[said.id] = said
-    erasures = []
-    for ledger in outlook.ledgers:
-        erasure = Erasure(ledger, names={_name(said) for said in stated})
-        own = [said for said in found.values() if said.scope == ledger.scope]
-        for said in own:
-            erasure.take(said, _name(said))
-        _silence_echoes(erasure, list(found.values()))
-        _entomb(erasure, _hashes(session, ledger), [*own, *stated] if own else ())
-        erasures.append(erasure)
-    return erasures
+    for said in found.values():
+        _take(erasures[said.scope], said, session)
+    if (ending := belief.closed_by) and not ending.is_claim and belief.lead.id in ending.targets:
+        _take(erasures[ending.scope], ending, session)
+    traces = Traces(outlook, (said for said in found.values() if said.negated == belief.lead.negated), ontology)
+    traces.follow(list(erasures.values()), hints=True)
+    paraphrases.take_entailing(session, belief.lead, list(erasures.values()))
+    return list(_entombed(session, traces, erasures.values()))
 
 
-def _whole(session: Session, ledger: Ledger, revisions: Sequence[Revision]) -> Erasure:
-    """Take revisions whole. A fact that has other evidence stays; any other is forgotten with them."""
-    erasure, hashes = Erasure(ledger), _hashes(session, ledger)
-    erasure.take_whole(revisions)
-    outlook = session.vault.beliefs([ledger.scope], session.judge())
+def _take(erasure: Erasure, said: Assertion, session: Session) -> None:
+    redaction = erasure.of(erasure.ledger.revision_of(said))
+    if said.predicate == REMARK:
+        redaction.blank(said.span)
+    else:
+        redaction.take(said, session.settings.ontology)
+
+
+def _whole(session: Session, revisions: Sequence[Revision], reach: Collection[str]) -> list[Erasure]:
+    """Take revisions whole, from the scopes of one owner. A fact that has other evidence there stays."""
+    owner = _owner(revisions[0].scope)
+    outlook, erasures = _opened(session, (s for c in _circles(session, reach) for s in c if _owner(s) == owner))
+    for revision in revisions:
+        erasure = erasures[revision.scope]
+        erasure.take_whole([revision])
+        hashes = hashes_of(session, erasure)
+        erasure.hashes.update([hashes.source(revision.source)], hashes.wording(revision.text, revision.fingerprint))
+    gone = {key: said for erasure in erasures.values() for key, said in erasure.assertions.items()}
     lost = [
         said
-        for said in erasure.assertions.values()
-        if (belief := outlook.belief_of(said)) and all(a.id in erasure.assertions for a in belief.assertions)
+        for said in gone.values()
+        if said.predicate != REMARK and (belief := outlook.belief_of(said))
+        if all(other.id in gone for other in belief.assertions)
     ]
-    erasure.names.update(map(_name, lost))
-    _silence_echoes(erasure, lost)
-    _entomb(erasure, hashes, lost)
-    for revision in revisions:
-        erasure.hashes.update([hashes.source(revision.source)], hashes.wording(revision.text, revision.fingerprint))
-    return erasure
+    traces = Traces(outlook, lost, session.settings.ontology)
+    traces.follow(list(erasures.values()), hints=False)
+    return list(_entombed(session, traces, erasures.values()))
 
 
-def source(session: Session, revisions: Sequence[Revision]) -> list[Erasure]:
-    return [_whole(session, session.vault.ledger(revisions[0].scope), revisions)]
+def source(session: Session, revisions: Sequence[Revision], reach: Collection[str]) -> list[Erasure]:
+    return _whole(session, revisions, reach)
 
 
-def conversation(session: Session, name: str, scopes: Iterable[str]) -> list[Erasure]:
+def conversation(session: Session, name: str, reach: Collection[str]) -> list[Erasure]:
     """Two users may call their sessions the same, so in a shared scope only the principal's own turns go."""
-    erasures, principal = [], session.principal
-    for ledger in map(session.vault.ledger, scopes):
-        is_own = is_private(ledger.scope) or ledger.scope == f"group:{name}"
-        said = [r for r in _revisions(ledger) if r.session == name]
-        if said := [r for r in said if is_own or ledger.sources[r.source][0].author == principal.author]:
-            erasures.append(erasure := _whole(session, ledger, said))
-            if is_own:
-                erasure.hashes.add(_hashes(session, ledger).session(name))
+
+    def is_own(scope: str) -> bool:
+        return is_private(scope) or scope == f"group:{name}"
+
+    by_owner: dict[str, list[Revision]] = {}
+    for ledger in map(session.vault.ledger, sorted(reach)):
+        for turn in Erasure(ledger).turns():
+            is_theirs = is_own(ledger.scope) or ledger.sources[turn.source][0].author == session.principal.author
+            if turn.session == name and is_theirs:
+                by_owner.setdefault(_owner(ledger.scope), []).append(turn)
+    erasures = [erasure for turns in by_owner.values() for erasure in _whole(session, turns, reach)]
+    for erasure in erasures:
+        if erasure.emptied and is_own(erasure.ledger.scope):
+            erasure.hashes.add(hashes_of(session, erasure).session(name))
     return erasures
 
 
@@ -123,8 +127,9 @@ def user(session: Session, name: str, scopes: Iterable[str]) -> list[Erasure]:
     erasures = []
     for ledger in map(session.vault.ledger, scopes):
         erasure = Erasure(ledger, everything=belongs_to(ledger.scope, name) and bool(ledger.records))
-        # In another's private scope, a speaker of that name is someone whom they know.
-        speaker = None if is_private(ledger.scope) else name
+        # In another's private scope, or one that is closed to the caller, a speaker of that name is a namesake.
+        is_known_here = not is_private(ledger.scope) and session.principal.may_write(ledger.scope)
+        speaker = name if is_known_here else None
         for revisions in ledger.sources.values():
             theirs = [
                 r for r in revisions if r.author == f"user:{name}" or (r.speaker, r.voice) == (speaker, Voice.USER)
@@ -140,49 +145,38 @@ def user(session: Session, name: str, scopes: Iterable[str]) -> list[Erasure]:
     return erasures
 
 
-def entity(session: Session, reader: Reader, term: Term) -> list[Erasure]:
-    erasures = []
-    for outlook in reader.outlooks:
-        keys = outlook.entities(term)
-        if len(fuller := [key for key in keys if KEY_SEPARATOR in key]) > 1 and not term.qualifier:
-            options = ", ".join(repr("{} ({})".format(*key.split(KEY_SEPARATOR))) for key in fuller)
-            raise InvalidInputError(f"{term.name!r} may mean several entities. Use one of: {options}.")
-        about = list(_naming(outlook, keys))
-        names = {term.name, *(found.name for _, found in about)}
-        for ledger in outlook.ledgers:
-            erasure = Erasure(ledger, names=set(names), entities=set() if term.qualifier else set(names))
-            if not term.qualifier:
-                spoken = (r for r in _revisions(ledger) if r.voice is Voice.USER)
-                erasure.take_whole(r for r in spoken if normal(r.speaker) in map(normal, names))
-            for said, found in about:
-                if said.scope == ledger.scope:
-                    erasure.take(said, found.name)
-            # A claim may name it in passing ("Priya's husband"). Only a namesake's keeps its sentence.
-            for said in ledger.assertions.values():
-                for name in names:
-                    if said.id not in erasure.assertions and _refers_to(said, name):
-                        erasure.take(said, name)
-            erasure.blank_echoes(_revisions(ledger), names, partial(_of_namesake, names))
-            _entomb(erasure, _hashes(session, ledger), erasure.assertions.values())
-            erasures.append(erasure)
-    return erasures
+def entity(session: Session, term: Term, reach: Collection[str]) -> list[Erasure]:
+    found: list[Erasure] = []
+    ontology = session.settings.ontology
+    for scopes in _circles(session, reach):
+        outlook, erasures = _opened(session, scopes)
+        target = Entity(outlook, term, _meant(outlook, term))
+        spoken_as = set() if term.qualifier else set(map(normal, target.names))
+        named = set(entity_clues((target.names | target.short_names) - target.shared))
+        for erasure in erasures.values():
+            erasure.names.update(target.names | target.short_names - target.shared)
+            erasure.take_whole(turn for turn in erasure.turns() if normal(_person(turn)) in spoken_as)
+            target.erase_from(erasure)
+            search = searching(erasure, named, ontology)
+            for turn in erasure.turns():
+                relabel(erasure, turn, search)
+        for erasure in filter(None, erasures.values()):
+            traces = Traces(outlook, erasure.assertions.values(), ontology)
+            traces.clues |= named
+            found += _entombed(session, traces, [erasure])
+    return found
 
 
-def _naming(outlook: Beliefs, keys: Sequence[str]) -> Iterator[tuple[Assertion, Term]]:
-    for key in keys:
-        for said in outlook.mentioning(key):
-            yield from ((said, t) for t in (said.subject, said.object) if outlook.identity.resolve(t, said.at) == key)
+def _meant(outlook: Beliefs, term: Term) -> list[str]:
+    keys = outlook.entities(term)
+    if len(fuller := [key for key in keys if key != outlook.identity.root(term.key)]) > 1 and not term.qualifier:
+        options = ", ".join(
+            repr("{} ({})".format(*key.split(KEY_SEPARATOR)) if KEY_SEPARATOR in key else key) for key in fuller
+        )
+        raise InvalidInputError(f"{term.name!r} may mean several entities. Use one of: {options}.")
+    return keys
 
 
-def _refers_to(said: Assertion, name: str) -> bool:
-    qualifies = any(mentions(term.qualifier, f"{name}'s") for term in (said.subject, said.object) if term.qualifier)
-    return qualifies or (mentions(said.text, name) and not _of_namesake([name], said))
-
-
-def _of_namesake(names: Iterable[str], said: Assertion) -> bool:
-    """Tell whether a claim is about another entity that has the name in its own: dentist Sam, or Sam Smith."""
-    return any(
-        term.kind is TermKind.NAME and mentions(term.name, name) and "'s " not in normal(term.name)
-        for term in (said.subject, said.object)
-        for name in names
-    )
+def _person(turn: Revision) -> str:
+    """Return whose own words a turn is, or whom a note is about."""
+    return turn.speaker if turn.voice is Voice.USER else author_of(turn) if turn.voice is Voice.NOTE else ""

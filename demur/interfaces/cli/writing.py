@@ -63,8 +63,7 @@ def resolve(memory: Memory, as_json: bool, **options: Any) -> None:
 @with_memory(writes=True)
 def reopen(memory: Memory, as_json: bool, **options: Any) -> None:
     """Undo a conflict's resolution."""
-    conflict = memory.reopen(**options)
-    report(conflict, as_json, conflict_lines(conflict))
+    _report_decided(memory.reopen(**options), as_json)
 
 
 def _report_decided(decided: Conflict | Link, as_json: bool) -> None:
@@ -133,7 +132,8 @@ def forget(memory: Memory, kind: str, name: str, scope: str | None, dry_run: boo
     target: dict[str, Any] = {kind: name, "scope": scope}
     result = memory.forget(**target, dry_run=dry_run or not yes)
     counts = f"{len(result.claims):,} claims, and text from {len(result.sources):,} sources"
-    preview = [*map(claim_line, result.claims[:_PREVIEWED_CLAIMS]), f"This would erase {counts}."]
+    words = [f'"{plain(passage)}"' for passage in result.passages[:_PREVIEWED_CLAIMS]]
+    preview = [*map(claim_line, result.claims[:_PREVIEWED_CLAIMS]), *words, f"This would erase {counts}."]
     if not (dry_run or yes):
         click.confirm("\n".join([*preview, "Go ahead?"]), abort=True, err=True)
         result = memory.forget(**target)

@@ -1,0 +1,130 @@
+"""Leaving out what a person asks not to have remembered, and its echoes, before any model or the store sees them."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+from demur.core.keys.ids import keyed_hash
+from demur.core.keys.text import Span, sentences
+from demur.core.ledger import Ledger
+from demur.core.metadata import decode_metadata, encode_metadata
+from demur.core.results import RejectionReason
+from demur.core.statements import Voice
+from demur.engine.runtime.session import Session
+from demur.engine.runtime.vault import Vault
+from demur.engine.write.drafts import Draft
+from demur.english.off_record import Withheld, covering, telling, withheld
+
+_MOST_CONVERSATIONS = 1024
+
+
+@dataclass
+class _Conversation:
+    """What each turn withheld, by its source. It is held in this process alone: even hashes could be guessed."""
+
+    turns: dict[str, Withheld] = field(default_factory=dict)
+    released: set[str] = field(default_factory=set)  # stems that have since been said on the record
+
+
+_heard: "WeakKeyDictionary[Vault, OrderedDict[tuple[str, str], _Conversation]]" = WeakKeyDictionary()
+_lock = threading.Lock()
+
+
+def _conversation(session: Session, scope: str, thread: str, *, begin: bool) -> _Conversation | None:
+    with _lock:
+        known = _heard.setdefault(session.vault, OrderedDict())
+        if begin:
+            known[scope, thread] = known.pop((scope, thread), None) or _Conversation()
+            if len(known) > _MOST_CONVERSATIONS:
+                known.popitem(last=False)
+        return known.get((scope, thread))
+
+
+def hear_again(session: Session, scope: str, thread: str, history: Iterable[tuple[str, str]]) -> None:
+    """Learn what a resent history withheld. `history` has the source and the text of each of its people's turns."""
+    last = None
+    for source, text in history:
+        asked = _asked(text, last)
+        if asked.spans and (conversation := _conversation(session, scope, thread, begin=True)):
+            conversation.turns.setdefault(source, asked)
+        last = asked
+
+
+def _asked(text: str, last: Withheld | None) -> Withheld:
+    return covering(text, [(0, len(text))]) if last is not None and last.turn > 0 else withheld(text)
+
+
+def leave_out(session: Session, ledger: Ledger, drafts: Sequence[Draft]) -> None:
+    """Cut from drafts that have yet to be read. The caller holds the store, and has taken their fingerprints."""
+    batch = {draft.source: draft for draft in drafts}
+
+    def last_said(draft: Draft) -> str | None:
+        """Return the source of the person's turn that this one comes after."""
+        source = draft.follows
+        for _ in range(len(drafts) + len(ledger.sources)):
+            turn = batch.get(source or "") or ledger.sources.get(source or "", [None])[-1]
+            if turn is None or (
+                turn.voice is Voice.USER and (draft.voice is not Voice.USER or turn.speaker == draft.speaker)
+            ):
+                return source if turn else None
+            source = turn.follows
+        return None
+
+    asked: dict[str, Withheld] = {}
+    for draft in (draft for draft in drafts if draft.voice is Voice.USER and draft.origin.is_personal):
+        known = _conversation(session, ledger.scope, draft.session, begin=False)
+        found = withheld(draft.text)
+        before = last_said(draft) if found.turn or known or asked else None
+        last = asked.get(before or "") or (known.turns.get(before or "") if known else None)
+        if found.turn < 0 and before in batch:
+            asked[before] = covering(batch[before].text, [(0, len(batch[before].text))])
+        if (found := _asked(draft.text, last)).spans:
+            asked[draft.source] = found
+    for draft in drafts:
+        conversation = _conversation(session, ledger.scope, draft.session, begin=draft.source in asked)
+        if conversation and draft.source in asked:
+            conversation.turns[draft.source] = found = asked[draft.source]
+            conversation.released -= found.stems
+            _cut(draft, found.spans, found.stems)
+        if draft.voice is Voice.USER and conversation:
+            conversation.released |= telling(draft.text) & {s for t in conversation.turns.values() for s in t.stems}
+        elif draft.voice in (Voice.ASSISTANT, Voice.NOTE, Voice.TOOL):
+            _cut_echoes(session, ledger, draft, conversation or _Conversation(), last_said(draft))
+
+
+def _cut_echoes(session: Session, ledger: Ledger, draft: Draft, conversation: _Conversation, cause: str | None) -> None:
+    """In the reply, one telling word makes an echo. Later it takes two, or a name or a number."""
+    if (answered := conversation.turns.get(cause or "")) is None and _was_cut(session, ledger, cause):
+        return _cut(draft, [(0, len(draft.text))], frozenset())  # another process heard it, so anything may be an echo
+    spans, secret = [], set[str]()
+    for span in sentences(draft.text) if conversation.turns else ():
+        said = telling(draft.text[slice(*span)]) - conversation.released
+        for turn in conversation.turns.values():
+            shared = said & turn.stems
+            if shared and (turn is answered or len(shared) > 1 or shared & turn.exact or shared == turn.stems):
+                spans.append(span)
+                secret |= shared
+    return _cut(draft, spans, frozenset(secret)) if spans else None
+
+
+def _was_cut(session: Session, ledger: Ledger, source: str | None) -> bool:
+    """Tell whether a stored turn is not as it arrived, though nothing of it was forgotten."""
+    turn = ledger.sources.get(source or "", [None])[-1]
+    if turn is None or turn.tombstones or not turn.fingerprint:
+        return False
+    return turn.fingerprint != keyed_hash(session.vault.store.header.secret, turn.text)
+
+
+def _cut(draft: Draft, spans: Sequence[Span], stems: frozenset[str]) -> None:
+    """Unlike blanking, this does not keep the length of what went."""
+    kept, done = [], 0
+    for start, end in [*sorted(spans), (len(draft.text), len(draft.text))]:
+        kept.append(draft.text[done:start].strip(" ").lstrip(",;) "))
+        done = max(done, end)
+    draft.text = " ".join(part + "." * (part[-1].isalnum() and part is not kept[-1]) for part in kept if part).strip()
+    draft.extract &= bool(draft.text)
+    entries = decode_metadata(draft.metadata).items()
+    draft.metadata = encode_metadata({key: value for key, value in entries if stems.isdisjoint(telling(str(value)))})
+    draft.notices.append(RejectionReason.OFF_RECORD)
