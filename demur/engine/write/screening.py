@@ -36,6 +36,11 @@ def is_forgotten_source(session: Session, ledger: Ledger, draft: Draft) -> bool:
     return any(key in ledger.barred for key in keys)
 
 
+def is_refused_fact(draft: Draft) -> bool:
+    is_screened = draft.voice is Voice.FACT and RejectionReason.FORGOTTEN in draft.notices
+    return is_screened and not any(said.is_claim for said in draft.reading.statements)
+
+
 def screen(session: Session, ledger: Ledger, drafts: Sequence[Draft]) -> None:
     """Take forgotten facts out of extracted drafts, with the words that state or echo them.
 
