@@ -1,7 +1,6 @@
 """The cache on disk from which a large scope is loaded."""
 
 import os
-import pickle
 import shutil
 from unittest import mock
 
@@ -9,9 +8,12 @@ import pytest
 from helpers import shown, values
 
 from demur import Memory
+from demur.core.ledger import Ledger
 from demur.engine.runtime import scope_cache, vault
 from demur.graph import dormant
 from demur.graph.embedded.tables import TableStore
+from demur.recall.index import ScopeIndex
+from demur.recall.secrecy import Keyring
 
 QUESTIONS = ["Where do I live?", "What does Mei like?", "When was Ivo born?", "What is the wifi password?"]
 
@@ -125,9 +127,7 @@ def test_a_cache_cannot_name_a_function_to_run(tmp_path):
         def __reduce__(self):
             return os.mkdir, (str(tmp_path / "ran"),)
 
-    with opened(None) as memory:
-        ledger = memory._session.vault.ledger("user:ada")
-    scope_cache.save(tmp_path / "cache", 0, scope_cache.Derived(ledger, Foreign(), None))
-    assert scope_cache.load(tmp_path / "cache", 0, 0) is None and not (tmp_path / "ran").exists()
-    pickle.loads(pickle.dumps(Foreign()))
-    assert (tmp_path / "ran").exists()
+    for keyring, loads in ((Keyring(), True), (Foreign(), False)):
+        scope_cache.save(tmp_path / "cache", 0, scope_cache.Derived(Ledger("team"), ScopeIndex(4), keyring))
+        assert (scope_cache.load(tmp_path / "cache", 0, 0) is not None) == loads
+    assert not (tmp_path / "ran").exists()

@@ -3,10 +3,12 @@
 The file is a pickle that may name nothing but demur's own containers, followed by the arrays' buffers.
 """
 
+import gc
 import hashlib
 import json
 import pickle
 import shutil
+import sys
 import zlib
 from collections.abc import Callable
 from functools import cache
@@ -24,11 +26,13 @@ from demur.graph import dormant, rows
 from demur.recall.index import ScopeIndex
 from demur.recall.secrecy import Keyring
 
+_ALIGNMENT = 64
 _OWN_MODULES = ("demur.core.", "demur.recall.", "demur.english.secrets")
 _OTHERS = {
     ("array", "array"),
     ("array", "_array_reconstructor"),
     ("demur.graph.dormant", "maker"),
+    ("demur.graph.dormant", "Bodies"),
     (__name__, "_array"),
     (__name__, "Derived"),
 }
@@ -53,26 +57,32 @@ def _array(buffer: Any, dtype: str, shape: tuple[int, ...]) -> NDArray[Any]:
     return np.frombuffer(buffer, dtype).reshape(shape)
 
 
-class _Maker(NamedTuple):
-    """Stands for `dormant.maker(kind)` in a pickle."""
+class _Call:
+    """Stands in a pickle for the result of a call."""
 
-    kind: str
+    def __init__(self, function: Callable[..., Any], *arguments: object) -> None:
+        self._call = function, arguments
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._call
 
     def __call__(self) -> None: ...  # the pickler takes only a callable for a constructor
 
 
 class _Pickler(pickle.Pickler):
+    def __init__(self, file: BytesIO, buffers: list[pickle.PickleBuffer], ledger: Ledger) -> None:
+        super().__init__(file, protocol=5, buffer_callback=buffers.append)
+        found, lengths = list(map(rows.json_of, ledger.records)), np.zeros(ledger.head + 1, np.int64)
+        lengths[[record.seq for record in ledger.records]] = list(map(len, found))
+        bodies = _Call(dormant.Bodies, np.frombuffer(b"".join(found), np.uint8), lengths.cumsum())
+        self._makers = {kind: _Call(dormant.maker, kind, bodies) for kind in RECORD_KINDS}
+
     def reducer_override(self, found: Any) -> Any:
         if isinstance(found, np.ndarray):
             return _array, (pickle.PickleBuffer(found), found.dtype.str, found.shape)
-        if isinstance(found, _Maker):
-            return dormant.maker, (found.kind,)
-        if make := _MAKERS.get(type(found).__name__):
-            return make, (found.seq, rows.json_of(found))
+        if make := self._makers.get(type(found).__name__):
+            return make, (found.seq,)
         return NotImplemented
-
-
-_MAKERS = {kind: _Maker(kind) for kind in RECORD_KINDS}
 
 
 class _Unpickler(pickle.Unpickler):
@@ -84,16 +94,34 @@ class _Unpickler(pickle.Unpickler):
         raise pickle.UnpicklingError(f"A cache may not name {module}.{name}.")
 
 
+def _share_keys(*holders: object) -> None:
+    """Make equal keys one object, which a pickle then holds once."""
+    shared: dict[Any, Any] = {}
+
+    def share(key: Any) -> Any:
+        return shared.get(key) or shared.setdefault(key, tuple(map(share, key)) if type(key) is tuple else key)
+
+    for holder in holders:
+        for name, found in vars(holder).items():
+            if type(found) is dict:
+                setattr(holder, name, {share(key): value for key, value in found.items()})
+            elif type(found) is set:
+                setattr(holder, name, set(map(share, found)))
+
+
 def save(file: Path, epoch: int, derived: Derived) -> None:
-    derived.ledger.drop_remarks(0)
-    buffers: list[pickle.PickleBuffer] = []
-    pickled = BytesIO()
-    _Pickler(pickled, protocol=5, buffer_callback=buffers.append).dump(derived)
+    ledger, pickled, buffers = derived.ledger, BytesIO(), list[pickle.PickleBuffer]()
+    ledger.drop_remarks(0)
+    _share_keys(ledger, derived.index, derived.index.facts)
+    _Pickler(pickled, buffers, ledger).dump(derived)
     parts = [pickled.getbuffer(), *(buffer.raw() for buffer in buffers)]
-    header = [_edition(), epoch, derived.ledger.head, [(len(part), zlib.crc32(part)) for part in parts]]
+    header = [_edition(), epoch, ledger.head, [(len(part), zlib.crc32(part)) for part in parts]]
+    file.unlink(missing_ok=True)  # a reader may have it mapped
     if shutil.disk_usage(file.parent).free > 4 * sum(map(len, parts)):  # the store has the first call on the room
         with file.open("wb") as output:
-            output.writelines([json.dumps(header).encode(), b"\n", *parts])
+            output.write(json.dumps(header).encode() + b"\n")
+            for part in parts:
+                output.writelines([bytes(-output.tell() % _ALIGNMENT), part])
 
 
 def load(file: Path, epoch: int, head: int) -> Derived | None:
@@ -103,10 +131,19 @@ def load(file: Path, epoch: int, head: int) -> Derived | None:
             edition, saved_epoch, saved_head, sizes = json.loads(source.readline())
             if (edition, saved_epoch) != (_edition(), epoch) or saved_head > head:
                 return None
-            parts = [np.fromfile(source, np.uint8, size) for size, _ in sizes]
-        if any(zlib.crc32(part.data) != checksum for part, (_, checksum) in zip(parts, sizes, strict=True)):
-            return None
-        derived: Derived = _Unpickler(BytesIO(parts[0].data), buffers=parts[1:]).load()
-        return derived
+            end, parts = source.tell(), []
+            # Windows could not delete a mapped file, and forgetting must.
+            whole = np.fromfile(file, np.uint8) if sys.platform == "win32" else np.memmap(source, np.uint8, "c")
+        for size, checksum in sizes:
+            start = end + -end % _ALIGNMENT
+            parts.append(whole.data[start : (end := start + size)])
+            if zlib.crc32(parts[-1]) != checksum:
+                return None
+        derived: Derived = _Unpickler(BytesIO(parts[0]), buffers=parts[1:]).load()
     except (OSError, ValueError, TypeError, pickle.UnpicklingError):
         return None
+    if not gc.get_freeze_count():
+        # This files all that is new as old. The collector would otherwise walk it twice, for as long as loading took.
+        gc.freeze()
+        gc.unfreeze()
+    return derived
