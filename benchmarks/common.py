@@ -70,6 +70,12 @@ def timed(action, *arguments, **options):
     return time.perf_counter() - start
 
 
+def cpu_seconds(action, *arguments, **options):
+    start = time.process_time()
+    action(*arguments, **options)
+    return time.process_time() - start
+
+
 def median_ms(action, items):
     return 1000 * median(timed(action, item) for item in items)
 

@@ -2,7 +2,7 @@
 
 import random
 import resource
-import runpy
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -12,7 +12,7 @@ from unittest import mock
 import kuzu
 import numpy as np
 import psutil
-from common import TESTS, apart, median_ms, run, timed
+from common import TESTS, apart, cpu_seconds, median_ms, run, timed
 
 from demur import Memory, ScriptedExtractor
 from demur.graph.cypher.copy import Copy
@@ -23,6 +23,7 @@ SAMPLES = 150
 CLAIMS = 100_000
 TURNS = 20_000
 KILLS = 200
+DISPUTES = 10
 QUERY = "MATCH (:Entity)-[b:BELIEVES]->(:Entity) RETURN b.predicate, count(*)"
 
 
@@ -71,7 +72,7 @@ def _probe(folder, user, claims, adds):
         return rows @ embed(DEFAULT_EMBEDDER, [question])[0]
 
     with Memory(folder, user=user) as memory:
-        first = timed(memory.recall, asked[0])
+        memory.recall(asked[0])
         # Taken in turns, so that a change in the machine's load falls on both.
         pairs = [(timed(memory.recall, q), timed(floor_of, q)) for q in asked]
         said = [
@@ -84,17 +85,36 @@ def _probe(folder, user, claims, adds):
         "recall": recall,
         "floor": floor,
         "add": add,
-        "first": first,
         "GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20,
     }
+
+
+def _first_calls(folder):
+    """Time what a new process does first, by the processor's clock."""
+    with Memory(folder, user="ada") as memory:
+        costs = {"first recall": cpu_seconds(memory.recall, f"Where does {_name(1)} live?")}
+        costs["conflicts()"] = median(cpu_seconds(memory.conflicts) for _ in range(9))
+        resolving = []
+        for conflict in memory.conflicts():
+            resolving.append(cpu_seconds(memory.resolve, conflict.id, keep="both"))
+            memory.reopen(conflict.id)
+    return costs | {"resolve()": median(resolving or [0])}
+
+
+def _dispute(folder):
+    with Memory(folder, user="ada") as memory:
+        for number in range(2 * DISPUTES):
+            memory.remember(f"Twin {number // 2}", "born_on", 1980 + number % 2)
 
 
 def large(options):
     claims = options.limit or CLAIMS
     with tempfile.TemporaryDirectory() as folder:
         apart(_fill, folder, "ada", 0, 1_000)
-        small = apart(_probe, folder, "ada", 1_000, 60)
+        apart(_dispute, folder)
+        few, small = apart(_first_calls, folder), apart(_probe, folder, "ada", 1_000, 60)
         apart(_fill, folder, "ada", 1_000, claims)
+        few["first recall"], many = apart(_first_calls, None)["first recall"], apart(_first_calls, folder)
         large = apart(_probe, folder, "ada", claims, 60)
         print(apart(_cypher, folder))
     print(
@@ -105,7 +125,10 @@ def large(options):
         f"add at {claims:,} claims: {large['add']:.1f} ms, at 1,000 {small['add']:.1f} ms: "
         f"{large['add'] / small['add']:.2f} times"
     )
-    print(f"peak memory {large['GB']:.2f} GB; first recall, which loads the scope, {large['first']:.1f} s")
+    for call, seconds in many.items():
+        beside = "in an empty store" if call == "first recall" else "at 1,000"
+        print(f"{call}: {1000 * seconds:.1f} ms, {beside} {1000 * few[call]:.1f} ms: {seconds / few[call]:.2f} times")
+    print(f"peak memory {large['GB']:.2f} GB")
 
 
 def neighbours(options):
@@ -169,12 +192,12 @@ def soak(options):
 
 
 def kills(options):
-    kill_and_check = runpy.run_path(str(TESTS / "crashing.py"))["kill_and_check"]
-    rounds, compacting = options.limit or KILLS, 0
-    for seed, start in enumerate(range(0, rounds, 20)):
-        with tempfile.TemporaryDirectory() as folder:
-            compacting += kill_and_check(folder, min(20, rounds - start), seed)
-    print(f"{rounds} kills, {compacting} of them during compact(): nothing lost, nothing partial")
+    sys.path.append(str(TESTS))  # where the writers' processes find it too
+    from crashing import kill_and_check
+
+    with tempfile.TemporaryDirectory() as folder:
+        during = kill_and_check(folder, options.limit or KILLS, seed=0)
+    print(f"{during.total()} kills, during {dict(during)}: nothing lost, nothing partial")
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ print(json.dumps([errors, [claim.subject for claim in acknowledged]]))
 
 
 def test_a_kill_loses_no_acknowledged_write_and_leaves_no_partial_one(tmp_path):
-    crashing.kill_and_check(tmp_path, rounds=4, seed=1)  # it asserts after each kill
+    crashing.kill_and_check(tmp_path, rounds=5, seed=1)  # it asserts after each kill
 
 
 @pytest.mark.parametrize(("room", "action"), [(50_000, "write"), (300_000, "compact"), (300_000, "close")])
@@ -57,14 +57,15 @@ def test_another_process_reads_consistently_while_a_writer_runs(tmp_path):
     with subprocess.Popen(command, stdout=subprocess.PIPE) as writer:
         try:
             writer.stdout.readline()
-            with Memory(tmp_path, user="ada", read_only=True) as reader:
+            with Memory(tmp_path, user="kim", read_only=True) as reader:
                 counts = set()
                 while len(counts) < 3:
                     assert writer.poll() is None
                     [row] = reader.cypher(
-                        "MATCH (s:Source) WITH count(s) AS s MATCH ()-[b:BELIEVES]->() RETURN s, count(b) AS b"
+                        "MATCH (s:Source) WITH count(s) AS s "
+                        "MATCH ()-[b:BELIEVES]->() WHERE b.predicate <> 'said' RETURN s, count(b) AS b"
                     )
-                    assert row["b"] == 2 * row["s"] == len(reader.claims())
+                    assert row["b"] == 2 * row["s"] == 2 * len(reader.claims(predicate="likes"))
                     counts.add(row["s"])
                     reader.refresh()
         finally:
