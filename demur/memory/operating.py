@@ -124,11 +124,11 @@ class Operating(Calls):
         backup.backup(self._session, path)
 
     @writes
-    def reembed(self, embedder: str) -> None:
+    def reembed(self, embedder: object) -> None:
         """Move the store to another embedding model. Only an owner may.
 
         Args:
-            embedder: A sentence-transformers model's name.
+            embedder: A sentence-transformers or litellm model's name, or an object, as `Memory` takes it.
         """
         backup.reembed(self._session, embedder)
 
