@@ -28,7 +28,7 @@ _SAME_MEANING = """
     shared shared_with passed_on
     analyzed analysed assessed evaluated
     attended took_part_in participated_in
-    met met_with met_up_with caught_up_with ran_into bumped_into
+    met met_with met_up_with caught_up_with ran_into bumped_into had_lunch_with had_dinner_with had_coffee_with
     talked_to talked_with spoke_to spoke_with chatted_with chatted_to consulted consulted_with
     discussed talked_about spoke_about debated
     recommended suggested advised proposed urged suggestion recommendation advice

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from demur.core.errors import ModelError
-from demur.models.loading import cache_folder, once
+from demur.models.loading import cache_folder, once, quieten_hub
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -111,6 +111,7 @@ def _unpacked(target: Path) -> Path:
 
 
 def _from_hugging_face(target: Path) -> None:
+    quieten_hub()
     from huggingface_hub import snapshot_download
 
     snapshot_download(f"spacy/{PIPELINE}", local_dir=target, ignore_patterns=["*.whl"])

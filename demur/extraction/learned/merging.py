@@ -86,7 +86,7 @@ def _is_junk(
     # The tagger has learnt to pass over general knowledge, and "my dog" in "my dog Rex".
     is_general = said.subject.kind is said.object.kind is TermKind.NAME
     is_role = any(found.tagged.relation and overlap(found.tagged.relation, at) for found in learned)
-    is_kin = said.predicate == "has" and singular(said.object.name) in english.KIN
+    is_kin = said.predicate == "has" and singular(said.object.name) in english.KIN and not is_role
     if is_general or is_kin or (is_role and said.predicate == "owns") or (chance := marks.stated(at)) is None:
         return False
     return chance < (_CONCEIVABLE if said.predicate == "is_a" else least)

@@ -96,6 +96,7 @@ class Terms:
         if not determiner and len(said) == 1 and head in english.KIN and self._turn.party is None:
             determiner, bare = "my", bare.lower()  # "mum takes warfarin"
         plural = said[-1].endswith("s") and not said[-1].endswith(("ss", "us", "is")) and not bare[0].isupper()
+        plural |= self._turn.text.startswith((" are ", " were "), span[1]) and said[-1].endswith("s")
         found = Mention(Term(bare, TermKind.DESCRIPTION, type=kind), bare, head, bare=bare, plural=plural)
         if determiner in _OWNERS.split("|"):
             owner = self.speaker if head in english.DOMESTIC and determiner == "our" else self._pronoun(determiner)

@@ -46,7 +46,8 @@ def read_copula(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) ->
     if clause.background and not clause.dates:
         return  # "when I was a kid"
     if not tail.complements:
-        if (date := dated_value(drafts, clause)) is not None:
+        is_away = any(word.lower in ("off", "out", "away") for word in clause.tail)  # "Wilma is off today"
+        if not is_away and (date := dated_value(drafts, clause)) is not None:
             assign(drafts, replace(clause, dates=[]), subject, date)
         elif (len(tail.particles) == 1 and not tail.rest) or (clause.tail and clause.tail[-1].lower in ("on", "off")):
             _quality(drafts, clause, subject, literal(clause.tail[-1].lower, quality=True))
