@@ -6,13 +6,13 @@ from demur.core.keys.ids import keyed_hash, make_id
 from demur.core.ledger import Ledger
 from demur.core.records import Revision
 from demur.core.results import Failure, Receipt, Rejection, RejectionReason, Usage
-from demur.core.statements import Voice
 from demur.engine.link.turns import link_turns
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.transaction import Write, writing
+from demur.engine.write.confidences import leave_out
 from demur.engine.write.drafts import Draft, embed_drafts
 from demur.engine.write.extracting import extract
-from demur.engine.write.screening import is_forgotten_source, quarantine_instructions, screen
+from demur.engine.write.screening import is_forgotten_source, is_refused_fact, quarantine_instructions, screen
 
 _RECORDED = "source text fingerprint at speaker voice origin session follows succeeds tombstones metadata".split()
 
@@ -70,14 +70,15 @@ def prepare(session: Session, scope: str, drafts: Sequence[Draft], *, wait: bool
             draft.fingerprint = fingerprint(session, draft.text)
             if is_forgotten_source(session, ledger, draft):
                 draft.notices.append(RejectionReason.FORGOTTEN)
-    admitted = [draft for draft in drafts if not draft.notices]
+        admitted = [draft for draft in drafts if not draft.notices]
+        leave_out(session, ledger, admitted)
     quarantine_instructions(admitted)
     if wait:
         extract(session, scope, admitted)
     with session.locked():
         screen(session, session.vault.ledger(scope), admitted)
     # A structured fact that has been refused leaves no turn to keep a conversation's place.
-    return [draft for draft in admitted if draft.voice is not Voice.FACT or not draft.tombstones]
+    return [draft for draft in admitted if not is_refused_fact(draft)]
 
 
 def store(session: Session, scope: str, drafts: Sequence[Draft], action: str, *, wait: bool = True) -> Receipt:
