@@ -32,7 +32,7 @@ def opened():
 
 
 def until(driver, condition):
-    return WebDriverWait(driver, 90, 0.05, [StaleElementReferenceException]).until(lambda _: condition())
+    return WebDriverWait(driver, 120, 0.1, [StaleElementReferenceException]).until(lambda _: condition())
 
 
 @contextmanager

@@ -20,8 +20,9 @@ def test_async_memory_has_every_call_that_can_wait():
     def public(kind):
         return {name for name in vars(kind) if not name.startswith("_")}
 
-    assert public(Memory) - public(AsyncMemory) <= {"tools", "show", "review"}
+    assert public(Memory) - public(AsyncMemory) <= {"tools", "show", "review", "sync"}
     assert inspect.signature(AsyncMemory.recall) == inspect.signature(Memory.recall)
+    assert inspect.signature(AsyncMemory.sync_documents) == inspect.signature(Memory.sync)
 
 
 def test_an_async_call_leaves_the_loop_running():
@@ -50,13 +51,13 @@ def test_an_async_call_leaves_the_loop_running():
 def test_tools_are_plain_functions_with_schemas(memory, dispute):
     add, recall, conflicts, explain = tools = memory.tools()
     assert all(inspect.isfunction(t) and t.schema["name"] == t.__name__ and t.schema["description"] for t in tools)
-    assert recall.schema["parameters"]["required"] == ["query"]
+    assert add.schema["parameters"]["required"] == ["text"]
     added = add("The user owns a kayak.")["claims"][0]
     assert (added["text"], added["origin"]) == ("ada owns a kayak", "agent")
     result = recall(query="Where was I born?")
     assert result["withheld"][0]["conflict_id"] == conflicts()["conflicts"][0]["id"] == dispute.id
     assert "kayak" in json.dumps(explain(added["id"])["evidence"])
-    for mistake in (add("I like tea.", origin="user"), recall("x", valid_at="never"), explain("nothing"), recall()):
+    for mistake in (add("I like tea.", origin="user"), recall("x", valid_at="never"), explain("nothing"), add()):
         assert list(mistake) == ["error"]
     assert "tea" not in values(memory)
 

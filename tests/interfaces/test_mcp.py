@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import shlex
 import socket
 import subprocess
@@ -64,12 +65,18 @@ def test_over_stdio(store):
     person = Person(None, 1, {"confirm": False}, {"confirm": True}, {"confirm": True})
 
     async def drive():
-        server = StdioServerParameters(command=DEMUR, args=["mcp", "--store", str(store), "--user", "ada"])
+        server = StdioServerParameters(
+            command=DEMUR, args=["mcp", "--store", str(store), "--user", "ada"], env=dict(os.environ)
+        )
         async with Client(server, elicitation_callback=person) as client:
             arguments = {name for tool in (await client.list_tools()).tools for name in tool.input_schema["properties"]}
-            assert arguments == {"text", "query", "valid_at", "include_past", "limit", "claim_id", "conflict_id"}
+            filters = {"valid_at", "include_past", "limit", "offset", "where", "said_after", "said_before"}
+            assert arguments == {"text", "metadata", "query", "claim_id", "conflict_id", *filters}
 
-            added = await call(client, "add_memory", text="I was born in Braga.")
+            added = await call(client, "add_memory", text="I was born in Braga.", metadata={"topic": "birth"})
+            browse = {"where": {"topic": "birth"}, "include_past": True}
+            [note] = (await call(client, "recall_memory", **browse))["sources"]
+            assert (note["speaker"], note["origin"], note["metadata"]) == ("assistant", "agent", {"topic": "birth"})
             assert [(c["origin"], c["status"]) for c in added["claims"]] == [("agent", "outranked")]
             assert "Porto" in (await call(client, "recall_memory", query="Where was I born?"))["context"]
             assert (await client.call_tool("explain_claim", {"claim_id": "nothing"})).is_error
@@ -115,7 +122,8 @@ def url(store, tmp_path):
 
 def test_over_http(store, url):
     def client(token, **options):
-        http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}, trust_env=False, timeout=120)
+        headers = {"Authorization": f"Bearer {token}", "Host": "memory.example.com"}  # as a TLS proxy passes it on
+        http = httpx2.AsyncClient(headers=headers, trust_env=False, timeout=120)
         return Client(streamable_http_client(url, http_client=http), **options)
 
     async def drive():

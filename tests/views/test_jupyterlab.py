@@ -32,7 +32,9 @@ def lab(driver, tmp_path_factory):
         for number in range(len(GAPS_MS) + 1):
             for year in (1990, 1991):
                 memory.remember(f"Clerk {number}", "born_on", year)
-    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CELL)]), folder / "review.ipynb")
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CELL)], metadata=kernel)
+    nbformat.write(notebook, folder / "review.ipynb")
     for name, setting in SETTINGS.items():
         (file := folder / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings").parent.mkdir(0o700, True, True)
         file.write_text(json.dumps(setting))

@@ -1,6 +1,5 @@
 """The page of `demur serve`, in a real browser against a running server. Each test has a user of its own."""
 
-import itertools
 import time
 
 import pytest
@@ -142,6 +141,17 @@ def test_a_side_that_arrives_later_is_shown_before_anything_is_decided(page):
     assert page.values() == ["Leeds"]
 
 
+def test_words_that_are_forgotten_leave_the_card_and_what_is_typed_stays(page):
+    page.api("add", content=[user("Quinces again.", id="aside"), user("I was born in Porto.")])
+    page.api("add", content="I was born in Braga.")
+    page.open()
+    page.shows("#card", "Quinces")
+    page.one(".reason").send_keys("her passport")
+    page.api("forget", source="aside")
+    until(page.driver, lambda: "Quinces" not in page.one("#card").text)
+    assert page.one(".reason").get_attribute("value") == "her passport"
+
+
 def test_a_change_needs_its_whole_date(page):
     for place in ("Hull", "York"):
         page.api("remember", subject="Mei", predicate="lives_in", object=place, at="2024-01-10")
@@ -169,7 +179,7 @@ def test_undoing_leaves_a_suspicion_and_a_likely_change_as_they_were(page, serve
 
     before = state()
     page.open()
-    for kind, key in [*itertools.product(["Suspected"], "2"), *itertools.product(["Likely change"], "2b")]:
+    for kind, key in [("Suspected", "2"), ("Likely change", "2"), ("Likely change", "b")]:
         page.shows("#queue", kind)
         page.button(kind).click()
         page.shows("#card .badge", kind)

@@ -223,7 +223,9 @@ class TestReview:
         widget = memory.review()
         shown = press(widget, "Skip") + str([button.description for button in parts(widget, ipywidgets.Button)])
         assert (
-            "password is right" in shown and "zebra" not in shown and "zebra" in repr(memory.conflicts()[0].claims[1].text)
+            "password is right" in shown
+            and "zebra" not in shown
+            and "zebra" in repr(memory.conflicts()[0].claims[1].text)
         )
 
     def test_the_extra_is_named_when_it_is_missing(self, memory, monkeypatch):

@@ -1,6 +1,6 @@
 // The inbox: one question at a time, with its sides, and the ways to settle it.
 
-import { ORIGINS, audience, badge, button, day, deliberate, excerpt, hold, keyed, moment, note, notice, part, period, say, sayFailure, tag, text, turn } from "./parts.js";
+import { ORIGINS, audience, badge, button, day, deliberate, excerpt, hold, isTooSoon, keyed, moment, note, notice, part, period, say, sayFailure, tag, text, turn } from "./parts.js";
 import { call } from "./server.js";
 
 const KINDS = {
@@ -18,24 +18,33 @@ let showing = 0; // counts calls of `show`, so that a slow one cannot overtake a
 const gist = (item) => item && [item.id, item.kind, ...item.sides.map((side) => side.id)].join();
 const position = () => queue.findIndex((item) => item.id === shown?.id);
 
-// The card stays as it is, with whatever is typed into it, unless its question has gone or changed.
 export async function refresh(wanted) {
   const place = Math.max(0, position());
   queue = await call("page/inbox");
   part("count").textContent = queue.length;
   part("count").hidden = !queue.length;
   const next = queue.find((item) => item.id === (wanted ?? shown?.id)) ?? queue[Math.min(place, queue.length - 1)];
-  if (!next || gist(next) !== gist(shown)) await show(next);
-  else list();
+  await show(next);
   if (part("past").open) await listDecided();
 }
 
+// The card stays as it is, with whatever is typed into it, unless its question has gone or changed.
 async function show(item) {
   const mine = ++showing;
   const talks = await Promise.all((item?.sides ?? []).map((side) => call("page/talk", { claim_id: side.id })));
   if (mine !== showing) return;
-  const hadFocus = part("card").contains(document.activeElement);
+  const [isSame, hadFocus] = [item && gist(item) === gist(shown), part("card").contains(document.activeElement)];
   shown = item;
+  if (isSame) {
+    // The talk may have gone on, or some of it may have been forgotten.
+    part("card").querySelectorAll(".talk").forEach((old, at) => {
+      const latest = talkAround(item.sides[at], talks[at]);
+      if (latest.isEqualNode(old)) return;
+      old.replaceWith(latest);
+      hold(part("card"));
+    });
+    return list();
+  }
   part("card").replaceChildren(...(item ? card(item, talks) : [nothingWaits()]));
   list();
   hold(part("card"));
@@ -78,16 +87,20 @@ function card(item, talks) {
   ];
 }
 
-function sideCard(claim, talk, keep) {
+function talkAround(claim, talk) {
   const said = claim.evidence.at(-1);
   const turns = talk.length ? talk : said ? [{ ...said, text: said.quote, quoted: true }] : [];
+  return tag("div", "talk", turns.map((one) => (one.quoted ? turn("quoted", one, excerpt(one.text, said.quote)) : turn("around", one, excerpt(one.text)))));
+}
+
+function sideCard(claim, talk, keep) {
   const others = [...new Set(claim.evidence.slice(0, -1).map(({ speaker, at }) => `${speaker} on ${day(at)}`))];
   return tag(
     "section",
     "side",
     tag("h3", "", text(claim.text)),
     note([period(claim), ORIGINS[claim.origin], audience(claim.scope_key)].filter(Boolean).join(" · ")),
-    tag("div", "talk", turns.map((one) => (one.quoted ? turn("quoted", one, excerpt(one.text, said.quote)) : turn("around", one, excerpt(one.text))))),
+    talkAround(claim, talk),
     others.length > 0 && note(`Also said by ${others.slice(-3).join(", ")}${others.length > 3 ? " and others" : ""}.`),
     keep,
   );
@@ -191,7 +204,10 @@ addEventListener("keydown", (event) => {
   const isTyping = event.target.closest("input, select, form");
   if (part("inbox-view").hidden || isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   const control = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key.toLowerCase())}"]:enabled`);
-  if (!control) return;
-  event.preventDefault();
-  control.onclick(event);
+  if (control) {
+    event.preventDefault();
+    control.onclick(event);
+  } else if (event.key.length === 1) {
+    isTooSoon(event); // the reader may still be typing into a field that has just gone
+  }
 });

@@ -36,12 +36,15 @@ export function hold(element) {
   for (const choice of element.querySelectorAll(".choice")) choice.animate({ opacity: [0.35, 0.35, 1], offset: [0, 0.85] }, SEEN_MS);
 }
 
+export function isTooSoon({ timeStamp }) {
+  if (!isBusy && timeStamp >= readyAt) return false;
+  readyAt = Math.max(readyAt, timeStamp + QUIET_MS);
+  return true;
+}
+
 export const deliberate = (action) => async (event) => {
   event.preventDefault();
-  if (isBusy || event.timeStamp < readyAt) {
-    readyAt = Math.max(readyAt, event.timeStamp + QUIET_MS);
-    return;
-  }
+  if (isTooSoon(event)) return;
   isBusy = true;
   try {
     await action();
