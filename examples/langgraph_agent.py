@@ -1,6 +1,6 @@
 """A LangGraph agent with a memory. Each line is a new thread, so all that it knows comes from the memory.
 
-pip install 'demur[langgraph]' langchain-openai
+pip install '.[langgraph]' langchain-openai
 python examples/langgraph_agent.py --model gpt-4o-mini
 """
 

@@ -12,7 +12,7 @@ try:
     from langchain_core.messages import BaseMessage, SystemMessage
     from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 except ImportError as error:
-    raise MissingExtraError("This needs LangGraph. Install it with: pip install 'demur[langgraph]'") from error
+    raise MissingExtraError("This needs LangGraph. In demur's clone, run pip install '.[langgraph]'") from error
 
 _QUERY_CHARS = 2_000
 

@@ -108,5 +108,5 @@ def test_a_missing_extra_gives_the_install_command(monkeypatch, module, extra, o
     from demur.models.chat import load_litellm
 
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(MissingExtraError, match=rf"pip install 'demur\[{extra}\]'"):
+    with pytest.raises(MissingExtraError, match=rf"pip install '\.\[{extra}\]'"):
         Memory(user="ada", **options) if options else load_litellm.__wrapped__()

@@ -57,8 +57,8 @@ class Person:
         return ElicitResult(action="decline") if answer is None else ElicitResult(action="accept", content=answer)
 
 
-async def claim_id(client, question):
-    return (await call(client, "recall_memory", query=question))["claims"][0]["id"]
+async def claim_id(client, word):
+    return next(c["id"] for c in (await call(client, "recall_memory", query=word))["claims"] if word in c["text"])
 
 
 def test_over_stdio(store):
@@ -86,11 +86,11 @@ def test_over_stdio(store):
             assert "1992" not in believed(store)
             assert (await call(client, "resolve_conflict", conflict_id=conflict))["done"]
 
-            jazz = await claim_id(client, "What do I like?")
+            jazz = await claim_id(client, "jazz")
             assert "jazz" in (await call(client, "explain_claim", claim_id=jazz))["evidence"][0]["quote"]
             assert not (await call(client, "forget_claim", claim_id=jazz))["done"] and "jazz" in believed(store)
             assert (await call(client, "forget_claim", claim_id=jazz))["done"]
-            assert (await call(client, "retract_claim", claim_id=await claim_id(client, "What do I own?")))["done"]
+            assert (await call(client, "retract_claim", claim_id=await claim_id(client, "kayak")))["done"]
 
             # It lets go while idle, and then sees what another program wrote.
             await asyncio.sleep(1.5)
@@ -134,7 +134,7 @@ def test_over_http(store, url):
         async with client(ravi) as other:
             assert "jazz" not in (await call(other, "recall_memory", query="What does ada like?"))["context"]
         async with client(ada) as mute:
-            jazz = await claim_id(mute, "What does ada like?")
+            jazz = await claim_id(mute, "jazz")
             command = (await call(mute, "forget_claim", claim_id=jazz))["command"]
         async with client(ada, mode="legacy", elicitation_callback=Person(None, 0)) as older:
             conflict = (await call(older, "list_conflicts"))["conflicts"][0]["id"]

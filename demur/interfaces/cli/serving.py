@@ -24,7 +24,7 @@ def _network_options(command: Command) -> Command:
 
 def _require(extra: str, *modules: str) -> None:
     if missing := [module for module in modules if find_spec(module) is None]:
-        raise MissingExtraError(f"This needs {missing[0]}. Install it with: pip install 'demur[{extra}]'")
+        raise MissingExtraError(f"This needs {missing[0]}. In demur's clone, run pip install '.[{extra}]'")
 
 
 def _check_host(host: str, tokens: Path | None) -> None:
