@@ -1,11 +1,12 @@
 """Forgetting follows a fact into other turns and scopes, and no further."""
 
 import itertools
+from unittest.mock import patch
 
 import pytest
 from helpers import assistant, tool, user
 
-from demur import ME, Memory
+from demur import ME, Memory, ScriptedExtractor
 
 _users = itertools.count()
 
@@ -152,6 +153,68 @@ def test_the_other_facts_of_a_sentence_stay(ada):
     assert "Ghent" not in stored(ada) and "I like jazz" in stored(ada) and "where should I go tonight?" in stored(ada)
 
 
+def test_a_named_subject_is_known_by_a_part_of_its_name_or_a_pronoun(ada):
+    claims = [ada.remember(*fact).claims[0].id for fact in [("Mei", "lives_in", "Oslo"), ("GPU budget", "is", "$38k")]]
+    turns, gone, kept = marked(
+        [
+            "I love Oslo. The marketing budget is $38k.",
+            "Good to know.",
+            "Where does she live again? And can we afford more GPUs?",
+            "[She lives in Oslo.] [With a $38,000 budget, you can.]",
+        ]
+    )
+    ada.add(chat(*turns))
+    for claim in claims:
+        ada.forget(claim=claim)
+    check(ada, gone, kept)
+
+
+@pytest.mark.parametrize("kind", ["claim", "entity"])
+def test_another_claim_loses_the_detail_and_stays(kind):
+    text = "I take sertraline for it."
+    detailed = {"subject": "I", "predicate": "takes", "object": "sertraline", "details": {"for": "Zzyzx syndrome"}}
+    script = {"I have Zzyzx syndrome.": [("I", "has_condition", "Zzyzx syndrome")], text: [detailed]}
+    with Memory(user="ada", role="owner", extractor=ScriptedExtractor(script), linker=False) as memory:
+        condition, medicine = memory.add(list(script)).claims
+        assert "Zzyzx" in str(medicine.details)
+        memory.forget(**{kind: condition.id if kind == "claim" else "Zzyzx syndrome"})
+        assert stored(memory).count("sertraline") == 2 and "Zzyzx" not in stored(memory) and memory.doctor() == []
+
+
+def test_a_later_sync_or_reextract_brings_nothing_back(ada, tmp_path):
+    def sync(more):
+        lines = ["# Ledger service", "Port: 8443", "Ask Piet Vos about outages. He is grumpy.", more]
+        (tmp_path / "ledger.md").write_text("\n\n".join([*lines, "## Piet Vos", "Allergic to nuts."]))
+        ada.sync(tmp_path)
+
+    sync("Backups run nightly.")
+    assert all(word in stored(ada) for word in ("8443", "Piet", "grumpy", "nuts"))
+    ada.forget(claim=next(claim.id for claim in ada.claims() if claim.object == "8443"))
+    ada.forget(entity="Piet Vos")
+    sync("Backups run weekly. Clients connect to port 8443. Piet signs them off.")
+    ada.reextract()
+    left = stored(ada) + repr([source.speaker for source in ada.sources(mode="associative")])
+    assert "weekly" in left and not [word for word in ("8443", "Piet", "grumpy", "nuts") if word in left]
+
+
+def test_it_stays_forgotten_under_another_name_for_its_subject_or_its_predicate():
+    script = {
+        "Tom suggested the Ritz.": [("Tom", "suggested", "Ritz")],
+        "I take metformin.": [("I", "takes", "metformin")],
+        "Mei lives in Oslo.": [("Mei", "lives_in", "Oslo")],
+    }
+    with Memory(user="ada", extractor=(extractor := ScriptedExtractor(script)), linker=False) as memory:
+        for claim in memory.add(list(script)).claims:
+            with patch("demur.engine.forget.traces.clues", return_value=[]):  # format 1 had none
+                memory.forget(claim=claim.id)
+        memory.remember("Mei", "also_called", "Maybelle")
+        extractor.script["I do take metformin."] = [("I", "takes_medication", "metformin")]
+        assert not memory.add("I do take metformin.").claims
+        assert not memory.remember("Tom", "recommended", "Ritz").claims
+        assert not memory.remember("Maybelle", "lives_in", "Oslo").claims
+        assert memory.remember("Tom", "visited", "Ritz").claims
+
+
 def test_the_value_leaves_the_metadata_of_other_turns(ada):
     claim = state(ada, "door_code", "7305")
     ada.add("Good morning.", metadata={"door_code": 7305, "order": 7305})
@@ -189,6 +252,13 @@ ENTITIES = {
         "[My dentist Mark lives in Oslo.]",
         "Noted.",
         "Please mark the task as done. Mark the others too. [I owe Mark a call.]",
+    ),
+    "a name that is a verb": (
+        "Will",
+        "[My son Will is 9.] [He has ADHD.]",
+        "Thanks.",
+        "Will it rain tomorrow? [I will take Will to school.]",
+        "It will. [Bring his coat.]",
     ),
     "a thing": (
         "Norvik",

@@ -1,5 +1,6 @@
 """What forgetting takes out of one scope."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -32,7 +33,9 @@ class Erasure:
     def of(self, revision: Revision) -> Redaction[Assertion]:
         if revision not in self.redactions:
             facts = [fact.span for fact in self.ledger.facts_in(revision)]
-            self.redactions[revision] = Redaction(revision.text, self.ledger.said_in(revision), facts)
+            said = self.ledger.said_in(revision)
+            misread = [one for one in said if self.ledger.rereadings.has_dropped(one.id, math.inf)]
+            self.redactions[revision] = Redaction(revision.text, said, facts, misread)
         return self.redactions[revision]
 
     def take_whole(self, revisions: Iterable[Revision]) -> None:
@@ -48,7 +51,7 @@ class Erasure:
         if (redaction := self.redactions.get(self.ledger.revision_of(fact))) is None:
             return False
         is_blanked = any(overlap(fact.span, span) for span in redaction.spans)
-        return is_blanked or any(said.id in fact.claims for said in redaction.dropped)
+        return is_blanked or any(self.ledger.facts.get(said.id) is fact for said in redaction.dropped)
 
     @property
     def assertions(self) -> dict[str, Assertion]:

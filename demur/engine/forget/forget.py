@@ -1,8 +1,9 @@
 """forget(), its tombstones, and compact()."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import datetime
+from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -14,16 +15,18 @@ from demur.core.keys.text import required
 from demur.core.ledger import Ledger
 from demur.core.limits import MAX_NAME_CHARS
 from demur.core.listing import Listing
-from demur.core.records import Lift, Revision, Tombstone
-from demur.core.results import Claim, Forgotten
+from demur.core.records import Lift, Record, Revision, Tombstone
+from demur.core.results import Claim, Forgotten, Receipt, Rejection, RejectionReason
 from demur.core.scopes import Role, belongs_to, session_scope
 from demur.engine.forget import targets
 from demur.engine.forget.erasure import Erasure
 from demur.engine.forget.rewriting import Rewriting
 from demur.engine.runtime.presenter import Presenter, at_present
+from demur.engine.runtime.retry import retried
 from demur.engine.runtime.session import Reader, Session
 from demur.engine.runtime.terms import Value, term_of
 from demur.engine.runtime.transaction import writing, writing_all
+from demur.engine.write.confidences import regretted
 from demur.engine.write.edit import find_source
 from demur.importers.messages import source_id
 
@@ -141,8 +144,8 @@ def _preview(session: Session, erasures: Sequence[Erasure], kept: Sequence[Erasu
 
 def _written_by(author: str, ledger: Ledger) -> Ledger:
     """Return all that someone may be shown of a scope that they can no longer read: their own words."""
-    own = (turn for turns in ledger.sources.values() for turn in takewhile(lambda r: r.author == author, turns))
-    records = [record for turn in own for record in (turn, *ledger.said_in(turn))]
+    own = [turn for turns in ledger.sources.values() for turn in takewhile(lambda r: r.author == author, turns)]
+    records: list[Record] = [*own, *(said for turn in own for said in ledger.said_in(turn))]
     return Ledger(ledger.scope, sorted(records, key=lambda record: record.seq))
 
 
@@ -162,6 +165,16 @@ def _erase(session: Session, kind: str, erasures: Sequence[Erasure]) -> list[str
                 )
                 write.targets.append(name)
     return [name for name, *_ in rewrites if name]
+
+
+def take_back(session: Session, receipt: Receipt) -> Receipt:
+    """Obey a "please don't remember that" which came after its turn was stored, where the person may forget."""
+    for scope, source in regretted(session, receipt):
+        with suppress(PermissionDeniedError, NotFoundError):
+            retried(partial(forget, session, Named(None, source, None, None, None), scope, dry_run=False))
+            left_out = Rejection(source_id=source, reason=RejectionReason.OFF_RECORD)
+            receipt = Receipt.combined([receipt, Receipt(rejected=[left_out])])
+    return receipt
 
 
 def tombstones(session: Session) -> Listing[results.Tombstone]:

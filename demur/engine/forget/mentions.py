@@ -13,10 +13,10 @@ from demur.core.statements import KEY_SEPARATOR, Term, TermKind, Voice
 from demur.engine.forget.erasure import Erasure
 from demur.engine.forget.traces import author_of
 from demur.engine.write.redaction import Redaction, is_about
-from demur.english import people
-from demur.english.giveaways import Sentence, is_in_longer_name
 from demur.english.headings import BELOW, WITHIN
 from demur.english.naming import reads_as_name
+from demur.english.privacy import people
+from demur.english.privacy.giveaways import Sentence, is_in_longer_name
 
 _PRONOUNS = people.SHE | people.HE
 # People of whom one has many, so that "my friend" twice need not be one person.
@@ -55,7 +55,9 @@ class Entity:
         self.shared = {n for n in self.names | self.short_names if any(mentions(t.name, n) for t in self._rivals)}
         speakers = (speaker for ledger in self.outlook.ledgers for speaker in ledger.speakers)
         self.shared.update(name for name in map(str.title, speakers) if name in self.short_names - self.names)
-        self._spelled = {key_of(tokens(name)): name for name in (*sorted(self.short_names), *sorted(self.names))}
+        self._spelled = {
+            key_of(tokens(name)) or normal(name): name for name in (*sorted(self.short_names), *sorted(self.names))
+        }
 
     def _is(self, term: Term, said: Assertion) -> bool:
         return self.outlook.identity.resolve(term, said.at) in self.keys
@@ -142,7 +144,8 @@ class Entity:
 
     def _named(self, said: Sentence, turn: Revision, claims: Sequence[Assertion], focus: bool) -> Iterator[Span]:
         taken = -1
-        for key, first, last in said.runs:
+        empty = [(token.word, n, n) for n, token in enumerate(said.tokens) if not token.stem]  # "Will"
+        for key, first, last in sorted([*said.runs, *empty], key=lambda run: run[1]):
             if first > taken and (name := self._spelled.get(key)) and self._reads_as(name, said, first, last):
                 written = said.text[slice(*said.place(first, last))]
                 terms = (term for claim in claims for term in (claim.subject, claim.object))

@@ -18,7 +18,7 @@ from demur.engine.forget.erasure import Erasure
 from demur.engine.forget.mentions import Entity
 from demur.engine.forget.traces import Traces, author_of, hashes_of, relabel, searching
 from demur.engine.runtime.session import Session
-from demur.english.clues import entity_clues
+from demur.english.privacy.clues import entity_clues
 from demur.english.verbs import same_meaning
 
 

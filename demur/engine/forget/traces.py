@@ -15,7 +15,7 @@ from demur.core.tombstones import Hashes
 from demur.engine.forget.erasure import Erasure
 from demur.engine.runtime.session import Session
 from demur.engine.write.redaction import Search, mouth
-from demur.english.clues import Clue, Sign, clues, rare_clues
+from demur.english.privacy.clues import Clue, Sign, clues, rare_clues
 
 
 def hashes_of(session: Session, erasure: Erasure) -> Hashes:
@@ -135,7 +135,7 @@ def _may_hold(turn: Revision, stems: set[str]) -> bool:
 
 def _is_held(value: Term, erasures: Sequence[Erasure]) -> bool:
     return any(
-        said in erasure.survivors(erasure.ledger.revision_of(said))
+        erasure.ledger.backs(said) and said in erasure.survivors(erasure.ledger.revision_of(said))
         for erasure in erasures
         for said in erasure.ledger.mentions.get(value.key, ())
     )

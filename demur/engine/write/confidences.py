@@ -4,20 +4,23 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from weakref import WeakKeyDictionary
 
 from demur.core.keys.ids import keyed_hash
 from demur.core.keys.text import Span, sentences
 from demur.core.ledger import Ledger
 from demur.core.metadata import decode_metadata, encode_metadata
-from demur.core.results import RejectionReason
+from demur.core.records import Revision
+from demur.core.results import Receipt, RejectionReason
 from demur.core.statements import Voice
 from demur.engine.runtime.session import Session
 from demur.engine.runtime.vault import Vault
 from demur.engine.write.drafts import Draft
-from demur.english.off_record import Withheld, covering, telling, withheld
+from demur.english.privacy.off_record import Withheld, covering, telling, withheld
 
 _MOST_CONVERSATIONS = 1024
+_JUST_NOW = timedelta(hours=1)
 
 
 @dataclass
@@ -36,7 +39,8 @@ def _conversation(session: Session, scope: str, thread: str, *, begin: bool) -> 
     with _lock:
         known = _heard.setdefault(session.vault, OrderedDict())
         if begin:
-            known[scope, thread] = known.pop((scope, thread), None) or _Conversation()
+            known.setdefault((scope, thread), _Conversation())
+            known.move_to_end((scope, thread))
             if len(known) > _MOST_CONVERSATIONS:
                 known.popitem(last=False)
         return known.get((scope, thread))
@@ -92,6 +96,36 @@ def leave_out(session: Session, ledger: Ledger, drafts: Sequence[Draft]) -> None
             conversation.released |= telling(draft.text) & {s for t in conversation.turns.values() for s in t.stems}
         elif draft.voice in (Voice.ASSISTANT, Voice.NOTE, Voice.TOOL):
             _cut_echoes(session, ledger, draft, conversation or _Conversation(), last_said(draft))
+
+
+def regretted(session: Session, receipt: Receipt) -> list[tuple[str, str]]:
+    """Return the scope and source of what a write's requests point back to: a stored turn, and the replies to it."""
+    requests = {r.source_id for r in receipt.rejected if r.reason is RejectionReason.OFF_RECORD}
+    with _lock:
+        heard = list(_heard.get(session.vault, {}).items()) if requests else []
+    found = []
+    for (scope, _), conversation in heard:
+        for source in (s for s in requests if s and s in conversation.turns and conversation.turns[s].turn < 0):
+            with session.locked():
+                turns = _exchange_before(session, scope, source) if session.principal.may_write(scope) else []
+            if turns and turns[-1].source not in conversation.turns:
+                said = turns[-1]
+                conversation.turns[said.source] = covering(said.text, [(0, len(said.text))])
+                found += [(scope, turn.source) for turn in turns]
+    return found
+
+
+def _exchange_before(session: Session, scope: str, source: str) -> list[Revision]:
+    """Return the turns back to the speaker's last, if that was just now and they are all the caller's own."""
+    sources, turns = session.vault.ledger(scope).sources, list[Revision]()
+    turn = request = sources.get(source, [None])[-1]
+    while request and turn and (turn := sources.get(turn.follows or "", [None])[-1]):
+        if turn.author != session.principal.author or abs(request.at - turn.at) > _JUST_NOW:
+            break
+        turns.append(turn)
+        if turn.voice is Voice.USER:
+            return turns if turn.speaker == request.speaker else []
+    return []
 
 
 def _cut_echoes(session: Session, ledger: Ledger, draft: Draft, conversation: _Conversation, cause: str | None) -> None:

@@ -13,16 +13,16 @@ from demur.core.records import Revision
 from demur.core.statements import Statement, Term, TermKind, Voice
 from demur.engine.link.facts import Turn
 from demur.engine.write.drafts import Draft
-from demur.english.clues import Sign, name_keys
-from demur.english.giveaways import Giveaway, Known, Sentence, Way, giveaways
+from demur.english.privacy.clues import THEY, Sign, name_keys
+from demur.english.privacy.giveaways import Giveaway, Known, Sentence, Way, giveaways
 from demur.english.wording import sentence as worded
 
 S = TypeVar("S", bound=Statement)
 
 _TURNS_BACK = 12
-_ASKED_AFTERWARDS = re.compile(
-    r"(?<=[,;:–—-] )(?:so |but )?(?:what|how|where|when|why|can|could|should|would|any)\b[^?]*\?$", re.IGNORECASE
-)
+_CLAUSE = re.compile(r"(?:^|(?<=[,;] )|(?<= [–—-] ))(?:(?![,;] | [–—-] ).)+")
+_OWN_OPENING = re.compile(r"(?i)(?:so |but |also )?(?:i|we|what|how|where|when|why|can|could|should|would|any)\b")
+_PLACING = frozenset("near since like right next around diagnosed plus".split())
 _IN_A_LIST = re.compile(r"\b[A-Z]\w+(?:,|,? and|,? or) $")
 _OPENS_A_LIST = re.compile(r"(?:,| and| or) [A-Z]\w+(?:[,.]| and| or| are)")
 
@@ -34,6 +34,7 @@ class Redaction(Generic[S]):
     text: str
     statements: list[S]  # those that stay, less any detail that has gone
     facts: Sequence[Span] = ()
+    misread: Collection[S] = ()  # those that a later reading did not find, which are no facts of their own
     spans: set[Span] = field(default_factory=set)
     dropped: list[S] = field(default_factory=list)
 
@@ -68,8 +69,9 @@ class Redaction(Generic[S]):
         """Blank the sentences over a place, less the other things that they say. Return what went."""
         gone = []
         for start, end in sentences_over(self.text, place):
-            asked = _ASKED_AFTERWARDS.search(self.text, start, end)
-            others = [*self.facts, *(said.span for said in self.statements), *([asked.span()] if asked else [])]
+            is_told = self.facts or self.dropped  # what an assistant adds to a fact follows from it
+            clauses = _clauses(self.text, start, end) if is_told else ()
+            others = [*self.facts, *(said.span for said in self.statements), *clauses]
             spared = sorted(s for s in others if overlap(s, (start, end)) and not overlap(s, place) and stands_alone(s))
             end -= bool(spared) and self.text[end - 1] in ".!?" and place[1] < end
             for first, last in [*spared, (end, end)]:
@@ -88,17 +90,32 @@ class Redaction(Generic[S]):
         for place in stated or ([said.span] if said.is_claim else []):
             self.cut(place, name, lambda other: other.subject.key != said.subject.key or _is_declared(other, ontology))
 
-    def cut(self, place: Span, name: str, is_apart: Callable[[S], bool]) -> None:
-        """A claim with the same value stays only if it `is_apart`: "Mei lives in Ghent", or "I love Ghent"."""
+    def cut(self, place: Span, name: str, is_apart: Callable[[S], bool], *, is_aside: bool = False) -> None:
+        """A claim with the same value stays only if it `is_apart`: "Mei lives in Ghent", or "I love Ghent".
+
+        A value that `is_aside` in another claim's sentence is all that the sentence loses.
+        """
         key = key_of(tokens(name))
 
         def repeats(said: S) -> bool:
             is_another = key_of(tokens(said.object.name)) == key and said.is_claim and is_apart(said)
+            is_another &= said not in self.misread
             return overlap(said.span, place) and is_about(said, name) and not is_another
 
         self.drop(repeats)
-        for span in self.blank(place):
+        is_aside &= any(overlap(said.span, place) and not is_about(said, name) for said in self.statements)
+        self.spans.update([place] if is_aside else ())
+        for span in [place] if is_aside else self.blank(place):
             self.strip(name, span)
+
+
+def _clauses(text: str, start: int, end: int) -> Iterator[Span]:
+    """Yield what stands between a sentence's commas and says something of its own, unlike "near the canal"."""
+    for clause in _CLAUSE.finditer(text[start:end]):
+        said = tokens(clause[0])
+        is_note = len(said) > 2 and bool(said[0].stem) and not said[0].is_capital and said[0].word not in _PLACING
+        if is_note or (len(said) > 2 and clause.start() and _OWN_OPENING.match(clause[0])):
+            yield start + clause.start(), start + clause.end()
 
 
 def mouth(turn: Draft | Revision) -> str:
@@ -188,7 +205,7 @@ class Search:
         name = text[start:end]
         claims = [said for said in redaction.statements if overlap(said.span, found.place) and is_about(said, name)]
         if found.way in (Way.OWNS, Way.STATES):
-            if any(self._is_sibling(said, found.key) for said in claims):
+            if self._is_anothers(found, claims, name) or any(self._is_sibling(said, found.key) for said in claims):
                 return False
         elif not self.known(Sign.ENTITY, found.key) and claims:
             return False
@@ -203,7 +220,8 @@ class Search:
             is_another = found.way is Way.STATES and not self.known(Sign.PREDICATE, found.key, said.predicate)
             return not self._is_theirs(said.subject, found.key) or (is_another and _is_declared(said, self.ontology))
 
-        redaction.cut(found.place, name, is_apart)
+        is_aside = found.way is not Way.STATES and not self.known(Sign.ENTITY, found.key)
+        redaction.cut(found.place, name, is_apart, is_aside=is_aside)
         return True
 
     def _hint(self, found: Giveaway, redaction: Redaction[S]) -> bool:
@@ -216,6 +234,12 @@ class Search:
 
     def _is_theirs(self, subject: Term, key: str) -> bool:
         return any(self.known(Sign.SUBJECT, key, name) for name in name_keys(subject))
+
+    def _is_anothers(self, found: Giveaway, claims: Sequence[Statement], name: str) -> bool:
+        """Tell whether the extractor gave the value to another subject, which it may not do with "my diabetes"."""
+        is_mine = found.way is Way.OWNS and not self.known(Sign.SUBJECT, found.key, THEY)
+        is_value = any(said.is_claim and _has(said.object.name, name) for said in claims)
+        return is_value and not is_mine and not any(self._is_theirs(said.subject, found.key) for said in claims)
 
     def _is_sibling(self, said: Statement, key: str) -> bool:
         """Tell whether a claim gives the same question another answer: a denial, or "jazz dance" for "jazz"."""

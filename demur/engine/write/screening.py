@@ -15,9 +15,9 @@ from demur.engine.link.facts import Turn
 from demur.engine.runtime.session import Session
 from demur.engine.write.drafts import Draft
 from demur.engine.write.redaction import Redaction, Search, mouth
-from demur.english.clues import Sign
-from demur.english.former import other_predicates
 from demur.english.instructions import reads_as_instructions
+from demur.english.privacy.clues import Sign
+from demur.english.privacy.former import other_predicates
 from demur.english.verbs import same_meaning
 
 

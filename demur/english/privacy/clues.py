@@ -15,7 +15,7 @@ from demur.core.ontology import Ontology
 from demur.core.statements import INSTRUCTS, PARTY, Statement, Term, TermKind
 from demur.english.verbs import same_meaning
 
-WE = "we"
+WE, THEY = "we", "they"
 
 
 class Sign(StrEnum):
@@ -94,6 +94,10 @@ def _topics(said: Statement, ontology: Ontology) -> set[str]:
 def clues(said: Statement, subjects: Iterable[Term], values: Iterable[Term], ontology: Ontology) -> Iterator[Clue]:
     """`subjects` and `values` are all the names that the statement's two ends go by."""
     whose, topics = {key for subject in subjects for key in name_keys(subject)}, _topics(said, ontology)
+    if said.subject.kind is not TermKind.SPEAKER:
+        noun = tokens(said.subject.name)[-1:]
+        whose |= {THEY, *(token.stem for token in noun if not token.is_capital)}  # "budget", for "GPU budget"
+        topics = topics or _stems(said.subject.name)
     is_place = said.object.type == "place" or said.predicate.endswith(("_in", "_from"))
     for value in values:
         words = tokens(value.name)

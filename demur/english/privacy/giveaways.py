@@ -11,9 +11,10 @@ from demur.core.keys.lexicon import PREPOSITIONS
 from demur.core.keys.text import Span
 from demur.core.keys.tokens import Token, key_of, runs, tokens
 from demur.core.statements import INSTRUCTS
-from demur.english import people, signals
-from demur.english.clues import WE, Sign
+from demur.english import signals
 from demur.english.naming import reads_as_name
+from demur.english.privacy import people
+from demur.english.privacy.clues import THEY, WE, Sign
 
 # Takes the parts of a clue, and returns the tombstones that have it.
 Known = Callable[..., set[str]]
@@ -71,7 +72,9 @@ class Sentence:
         return set()
 
 
-def giveaways(sentence: Sentence, before: Sentence | None, known: Known, *, echoes: Known) -> Iterator[Giveaway]:
+def giveaways(
+    sentence: Sentence, before: Sentence | None, known: Known, *, echoes: Callable[[str], bool]
+) -> Iterator[Giveaway]:
     """Yield where a sentence gives something away. `before` is the one that it follows or answers.
 
     `echoes` takes a value's key, and tells whether the speaker can have the value from nowhere but the fact.
@@ -80,7 +83,7 @@ def giveaways(sentence: Sentence, before: Sentence | None, known: Known, *, echo
     for key, first, last in sentence.runs:
         if first > taken and known(Sign.VALUE, key):
             reading = _Mention(sentence, before, known, key, first, last)
-            if reading.is_the_value() and (way := reading.way(bool(echoes(key)))):
+            if reading.is_the_value() and (way := reading.way(echoes(key))):
                 yield Giveaway(way, key, sentence.place(first, last))
                 taken = last
 
@@ -140,7 +143,8 @@ class _Mention:
                 return Way.OWNS
             if (is_theirs or self._is_subject(self.sentence.keys)) and self._has_topic(is_own):
                 return Way.STATES
-        if echoes and (is_theirs or not is_own or self._has(Sign.ENTITY)):
+        is_chance = self._is_number and not self._has(Sign.RARE) and self._counts()
+        if echoes and not is_chance and (is_theirs or not is_own or self._has(Sign.ENTITY)):
             return Way.ECHOES
         return Way.HINTS if is_theirs and is_own and self._has(Sign.RARE) else None
 
@@ -150,7 +154,7 @@ class _Mention:
         around = [*reversed(range(self.first)), *range(self.last + 1, len(sentence.tokens))]
         if (found := self._referent(sentence, around)) is not None:
             return found, True
-        found = before and self._referent(before, reversed(range(len(before.tokens))))
+        found = self._referent(before, reversed(range(len(before.tokens)))) if before else None
         present = sentence.person("i") | sentence.person("you") | (before.keys if before else set())
         return present if found is None else found, False
 
@@ -161,7 +165,9 @@ class _Mention:
             if found := sentence.person(token.word):
                 return found
             if token.word in people.SHE | people.HE | people.THEY:
-                others = sentence.keys | (self.before.keys if self.before else set())
+                around = [sentence, *filter(None, [self.before])]
+                is_open = not any(people.is_someone(one.tokens, n) for one in around for n in range(len(one.tokens)))
+                others = {key for one in around for key in one.keys} | ({THEY} if is_open else set())
                 return others - sentence.person("i") - sentence.person("you")
             is_company = any(other.word == "with" for other in said[max(0, position - 2) : position])
             if people.is_someone(said, position) and not is_company and not self._is_topic(token):

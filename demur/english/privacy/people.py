@@ -32,7 +32,7 @@ def is_someone(said: Sequence[Token], position: int) -> bool:
     if token.word in _PEOPLE or token.word.removesuffix("s") in _PEOPLE:
         return True
     after = said[position + 1] if position + 1 < len(said) else None
-    if after is None or not (token.is_capital and token.stem) or after.is_capital:
+    if after is None or not (token.is_capital and (token.stem or token.word == "will")) or after.is_capital:
         return False
     is_adjacent = after.span[0] - token.span[1] <= 1
     return is_adjacent and (after.word in _VERBS or (bool(after.stem) and after.word.endswith(("s", "ed"))))
