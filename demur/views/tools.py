@@ -66,7 +66,8 @@ def _source(source: Source) -> Json:
 
 def _conflict(conflict: Conflict) -> Json:
     shown = {"id": conflict.id, "status": conflict.status.value, "question": conflict.question}
-    return shown | {"claims": list(map(_claim, conflict.claims))}
+    sides = [_claim(side) | ({"text": "[hidden]"} if "sensitive" in side.labels else {}) for side in conflict.claims]
+    return shown | {"claims": sides}
 
 
 def make_tools(memory: Remembers) -> list[Tool]:

@@ -338,6 +338,20 @@ to nuts & figs.
 [door closes]
 >> Ravi: Good.
 """
+MEET = """WEBVTT
+
+00:00:01.000 --> 00:00:02.000
+(Nia Oduya)
+I am not
+
+00:00:02.000 --> 00:00:03.000
+(Nia Oduya)
+allergic to nuts &amp; figs.
+-
+
+(Ravi)
+Good.
+"""
 CAPTIONS = "[Nia Oduya] 10:02:11\nI am\n\n[Nia Oduya] 10:02:12\nnot allergic to nuts & figs.\n\n[Ravi] 10:02:15\nGood."
 ZOOM = [
     "10:02:11\t From  Nia Oduya (she/her) : {}\n10:02:40\t From Ravi  to  Nia Oduya(Direct Message) : {}",
@@ -355,10 +369,11 @@ ZOOM = [
         TEAMS,
         SRT,
         "WEBVTT\n\n" + SRT.replace(",", "."),
+        MEET,
         CAPTIONS,
         *(chat.format(SPOKEN[0][2], "Good.") for chat in ZOOM),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_meeting_however_it_was_saved(read, text):
     windows = text.replace("\n", "\r\n")

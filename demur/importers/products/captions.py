@@ -17,9 +17,12 @@ _TURN_CHARS = 1_000  # a turn this long ends with its sentence
 _ZOOM = r"\[(?P<name>[^\]]+)\] (?P<time>\d{1,2}:\d\d:\d\d)$"
 _TIMING = r"\s*[\d:]+[.,]\d+\s*-->"
 _SUBTITLES = rf"\s*WEBVTT|(?:[^\n:]*\n){{0,5}}\s*\d+[ \t]*\n{_TIMING}"
-_LABEL = r"\[(?P<square>[^\]]+)\]:\s*|(?P<plain>[^:.!?]{1,60}|\w+\. [^:.!?]{1,50}):(?:\s+|$)"
+# A cue runs to the next, and not to a blank line: Meet has those within its cues.
+_SRT_BLOCK = r"(?<=\n)(?=\d+\n[^\n]*-->)"
+_VTT_BLOCK = rf"{_SRT_BLOCK}|(?<=\n\n)(?=(?:[^\n]+\n)?[^\n]*-->|(?:NOTE|STYLE|REGION)\b)"
+_LABEL = r"\[(?P<square>[^\]]+)\]:\s*|\((?P<round>[A-Z][a-z][^()]*)\)$|(?P<plain>[^:.!?]{1,60}|\w+\. [^:.!?]{1,50}):(?:\s+|$)"
 _MARKUP = r"</?(?:[biuvc]|font|lang|ruby|rt)(?:[ .][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}"
-_SOUND = r"\[[^\]]*\]|\([a-z ]*\)|[♪♫ ]+"
+_SOUND = r"\[[^\]]*\]|\((?:[a-z ]*|Applause|Laughter|Music)\)|[♪♫ ]+"
 _SENTENCE_END = r"[.!?…。][\"'”’)]*$"
 
 
@@ -84,14 +87,14 @@ def _cues(text: str, setting: Setting) -> Iterator[_Piece | Skipped]:
             yield cue
             continue
         for number, (name, words) in enumerate(_voices(cue[1])):
-            if not words or (rolls and words == last):
+            if words == "-" or (rolls and words == last):
                 continue
             if re.fullmatch(_SOUND, words):
                 yield Skipped(where=cue[0], why="It describes a sound.")
                 continue
             spoken_words, changes = re.subn(r"^(?:>>+|- ?(?!\d))\s*", "", words)
             if not has_voices and (label := re.match(_LABEL, spoken_words)):
-                found = (label["square"] or label["plain"]).strip()
+                found = label[label.lastgroup or 0].strip()
                 if is_name(found) or (always and not number and len(found.split()) < 7 and len(spoken) > 2):
                     name, spoken_words = found, spoken_words[label.end() :]
             is_new = changes or (always and was_named and not number and re.search(_SENTENCE_END, last))
@@ -105,9 +108,7 @@ def _parsed(text: str, setting: Setting) -> Iterator[tuple[str, list[str]] | Ski
     from webvtt.errors import MalformedCaptionError, MalformedFileError
 
     is_vtt, line = text.lstrip().startswith("WEBVTT"), 1
-    for block in re.split(
-        rf"(?<=\n)(?:(?<=\n\n)|(?=\d+\n{_TIMING}))(?=[^\n])" if is_vtt else rf"(?<=\n)(?=\d+\n{_TIMING})", text
-    ):
+    for block in re.split(_VTT_BLOCK if is_vtt else _SRT_BLOCK, text):
         where, line = setting.at(f"line {line}"), line + block.count("\n")
         content = list(filter(None, block.split("\n")))
         if not content or (re.match(r"(?:WEBVTT|STYLE|REGION)\b", content[0]) and "-->" not in block):

@@ -34,6 +34,7 @@ def read(where: str, fields: Mapping[str, Any], setting: Setting) -> Iterator[En
         return
     sender = str(fields.get("from_id", ""))
     is_bot = chat.get("type") == "bot_chat" and sender.removeprefix("user") == tidy_id(chat.get("id"))
+    is_bot |= "inline_bot_buttons" in fields  # in a group, nothing else marks one
     speaker = named(fields.get("via_bot") or fields.get("from") or sender, is_bot or fields.get("via_bot"))
     # What was forwarded is someone else's words, from outside the chat.
     if is_forwarded := fields.get("forwarded_from", fields.get("from")) != fields.get("from"):
