@@ -177,13 +177,8 @@ def test_the_tools_tag_filter_and_browse(memory):
     assert "needs a query" in recall(valid_at="2024-04-01")["error"]
 
 
-def test_the_tools_show_no_side_of_a_disputed_secret(memory):
-    for predicate, value in [
-        ("password", "hunter2x"),
-        ("password", "swordfish9"),
-        ("born_in", "Hull"),
-        ("born_in", "Cork"),
-    ]:
-        memory.remember("ada", predicate, value, at="2024-01-01")
+def test_the_tools_show_no_side_of_a_disputed_secret(memory, dispute):
+    memory.add("The wifi password is hunter2x.", at="2024-01-01")
+    memory.add("The wifi password is swordfish9.", at="2024-01-01", speaker="Ravi")
     listed = tools_of(memory)["list_conflicts"]()
-    assert len(listed["conflicts"]) == 2 and "Hull" in str(listed) and "hunter2x" not in str(listed)
+    assert len(listed["conflicts"]) == 2 and "Porto" in str(listed) and "hunter2x" not in str(listed)

@@ -19,6 +19,7 @@ from demur.core.validity import TimeLike, optional_time
 from demur.engine.link.arrears import catch_up
 from demur.engine.runtime.audit import record_refusal
 from demur.engine.runtime.session import Session
+from demur.engine.write.confidences import hear_again
 from demur.engine.write.drafts import Draft
 from demur.engine.write.edit import check_may_revise
 from demur.engine.write.origins import is_own_result, is_personal, is_tainted, origin_of
@@ -143,6 +144,8 @@ def plan(session: Session, messages: Sequence[Message], intake: Intake) -> tuple
         captured[intact : len(stored)] = [
             replace(m, id=s) for m, s in zip(captured[intact:], stored[intact:], strict=False)
         ]
+        history = ((source, m.text) for source, m in zip(stored, captured, strict=False) if m.voice is Voice.USER)
+        hear_again(session, intake.scope, intake.thread, history)
         previous = stored[intact - 1] if intact else last
         tainted = is_tainted(session, ledger, previous, intake.thread)
         # Notes are in no history that is sent again, so a conversation goes on from the turn before them.

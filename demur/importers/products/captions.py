@@ -20,7 +20,10 @@ _SUBTITLES = rf"\s*WEBVTT|(?:[^\n:]*\n){{0,5}}\s*\d+[ \t]*\n{_TIMING}"
 # A cue runs to the next, and not to a blank line: Meet has those within its cues.
 _SRT_BLOCK = r"(?<=\n)(?=\d+\n[^\n]*-->)"
 _VTT_BLOCK = rf"{_SRT_BLOCK}|(?<=\n\n)(?=(?:[^\n]+\n)?[^\n]*-->|(?:NOTE|STYLE|REGION)\b)"
-_LABEL = r"\[(?P<square>[^\]]+)\]:\s*|\((?P<round>[A-Z][a-z][^()]*)\)$|(?P<plain>[^:.!?]{1,60}|\w+\. [^:.!?]{1,50}):(?:\s+|$)"
+_LABEL = (
+    r"\[(?P<square>[^\]]+)\]:\s*|\((?P<round>[A-Z][a-z][^()]*)\)$"
+    r"|(?P<plain>[^:.!?]{1,60}|\w+\. [^:.!?]{1,50}):(?:\s+|$)"
+)
 _MARKUP = r"</?(?:[biuvc]|font|lang|ruby|rt)(?:[ .][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}"
 _SOUND = r"\[[^\]]*\]|\((?:[a-z ]*|Applause|Laughter|Music)\)|[♪♫ ]+"
 _SENTENCE_END = r"[.!?…。][\"'”’)]*$"
