@@ -1,6 +1,6 @@
 """A chat agent with a memory. When a fact that it needs is in dispute, it asks instead of guessing.
 
-pip install 'demur[llm]'
+pip install '.[llm]'
 python examples/chat_agent.py --model ollama/llama3.2
 """
 
