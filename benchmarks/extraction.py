@@ -68,11 +68,13 @@ def beam(options):
         with Memory(user="ada", linker=False) as memory:
             memory.add([turn for turn in json.loads(file.read_bytes())["messages"] if turn["role"] == "user"])
             claims = memory.claims(mode="historical")
-            entities = list(memory.cypher("MATCH (e:Entity) RETURN e.name AS name, e.type AS type"))
+            nodes = memory.cypher("MATCH (e:Entity) RETURN e.name AS name, e.type AS type")
+        entities = [node for node in nodes if node["type"] != "literal"]
         typed = [f"{file.stem}: {entity['name']} is of type {entity['type']}" for entity in entities if entity["type"]]
         once = sum(count == 1 for count in Counter(claim.predicate for claim in claims).values())
         print(
-            f"{file.stem}: entities with a type {share(len(typed), len(entities))}; "
+            f"{file.stem}: entities with a type {share(len(typed), len(entities))}, "
+            f"beside {len(nodes) - len(entities)} literals; "
             f"claims whose predicate is used once {share(once, len(claims))}; "
             f"claims about the user {share(sum(claim.subject == 'ada' for claim in claims), len(claims))}"
         )

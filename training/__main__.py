@@ -11,8 +11,7 @@ import torch
 from torch import nn
 
 from demur.engine.link.neighbours import NEAREST
-from demur.extraction.learned.statements import SURE
-from demur.extraction.learned.vetting import LIKELY
+from demur.extraction.learned.vetting import LIKELY, SURE
 from demur.models.linking.network import Judge, Reader, Tagger
 from demur.models.linking.running import ADAPTERS
 from training import corpus

@@ -51,6 +51,13 @@ def test_no_junk(memory, text):
     assert not {value for _, _, value in triples(memory, text)} & {"paprika", "7:00 PM"}
 
 
+@pytest.mark.parametrize("text", ["i cant have walnuts", "Under allergies I have put amoxicillin."])
+def test_what_must_be_avoided_is_never_read_the_other_way(memory, text):
+    claims = memory.add(text).claims
+    assert not [c for c in claims if (c.predicate, c.negated) in (("allergic_to", True), ("takes_medication", False))]
+    assert [c.negated for c in memory.add("im not allergic to pecans").claims] == [True]
+
+
 def test_entities_have_types(memory):
     memory.add(["I met Farid Noor in Porto.", "I work at Pellam and we use Postgres."])
     found = types(memory)

@@ -34,6 +34,8 @@ def finished(said: Statement, text: str, marks: Marks, ontology: Ontology) -> St
     is_phrase = not value.type and value.kind is TermKind.DESCRIPTION and (is_open or len(value.name.split()) > 2)
     if is_phrase and not said.single:
         value = replace(value, kind=TermKind.LITERAL)  # nothing else would lead to it
+    if f"{said.subject.name} are " in text[slice(*said.span)]:
+        said = replace(said, text=said.text.replace(f"{said.subject.name} is ", f"{said.subject.name} are ", 1))
     unsaid = [_worded(role, words) for role, words in said.details if not mentions(said.text, words)]
     return replace(
         said,

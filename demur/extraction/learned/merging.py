@@ -19,7 +19,7 @@ from demur.extraction.local.drafting import HEDGED_CONFIDENCE
 from demur.models.linking.tagger import Marks
 
 # A rule's claim goes if the tagger gives its object less than this chance of being any claim's.
-_CREDIBLE = 0.3
+_CREDIBLE = 0.5
 _CONCEIVABLE = 0.02  # the same, for one of the ontology's many-valued predicates
 
 

@@ -15,7 +15,7 @@ from demur.extraction.base import Turn
 from demur.extraction.learned import relations
 from demur.extraction.learned.relations import Relation
 from demur.extraction.learned.terms import Terms, in_third_person, is_party, speaks_of_self
-from demur.extraction.learned.vetting import vetted
+from demur.extraction.learned.vetting import OF_PEOPLE, SURE, vetted
 from demur.extraction.local import english
 from demur.extraction.local.drafting import OPEN_CONFIDENCE
 from demur.extraction.local.mentions import Mention, literal
@@ -24,12 +24,6 @@ from demur.extraction.local.verbs import points_back
 from demur.models.linking import tags
 from demur.models.linking.tags import Tagged
 
-SURE = 0.8  # enough to end or dispute another value of its slot without a link
-
-_OF_PEOPLE = frozenset(
-    "lives_in born_in born_on comes_from grew_up_in has_age has_name married_to speaks allergic_to takes has_condition"
-    " has_role works_at reports_to studies studies_at earns".split()
-)
 _LASTING = ("lives_in", "works_at", "has_role", "studies_at", "member_of", "reports_to", "has_age")
 _DATED = ("due_on", "scheduled_for", "took_place_on")
 _NEVER = re.compile(r"\bnever\b|\bever\b|(?:have|has)(?: not|n['’]?t)\b", re.IGNORECASE)
@@ -104,7 +98,7 @@ class Sentence:
             if self.turn.voice is not Voice.USER:
                 return None  # only in a person's own talk does an unspoken subject mean the speaker
             is_own = claim.subject == tags.SPEAKER and speaks_of_self(self.text)
-            return self.terms.speaker if is_own or claim.predicate in _OF_PEOPLE else self.terms.we
+            return self.terms.speaker if is_own or claim.predicate in OF_PEOPLE else self.terms.we
         found = self.terms.subject(claim.subject)
         if found and claim.predicate in _DATED and found.article in ("a", "an"):
             return self.terms.owned(found, self.terms.speaker if speaks_of_self(self.text) else self.terms.we)

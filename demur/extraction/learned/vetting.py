@@ -10,11 +10,23 @@ from demur.english import signals
 from demur.models.linking import tags
 from demur.models.linking.tags import Tagged
 
-LIKELY = 0.55
+LIKELY = 0.68
+SURE = 0.8  # enough for what goes into every prompt, and to end or dispute another value of its slot without a link
+_PLAIN = 0.95  # for an instruction in which no word says that it lasts
 
+OF_PEOPLE = frozenset(
+    "lives_in born_in born_on comes_from grew_up_in has_age has_name married_to speaks allergic_to takes has_condition"
+    " has_role works_at reports_to studies studies_at earns".split()
+)
+_OF_HEALTH = ("allergic_to", "takes", "has_condition")  # costlier to miss than to mistake
+_LASTING = re.compile(
+    r"\b(?:always|never|when\w*|every\w*|each|any\w*|all|only|no|not|don['’]?t|stop|instead|rule|default|future|now|"
+    r"forward|here on|call me|keep|prefer\w*|rather)\b",
+    re.IGNORECASE,
+)
 _CLAUSE_BREAK = re.compile(r"[,;:(—]| - |\b(?:and|but|so|because|since|though|which|who|as)\b", re.IGNORECASE)
 _UNREAL = re.compile(
-    r"\b(?:if|unless|whether|wish|hop(?:e|ing)|might|maybe|would|almost|considering(?= \w+ing)"
+    r"\b(?:if|unless|whether|wish|hop(?:e|ing)|(?:has|needs) to be|should be|might|maybe|would|almost|considering(?= \w+ing)"
     r"|thinking (?:of|about))\b",
     re.IGNORECASE,
 )
@@ -29,7 +41,10 @@ _CONDITIONAL = re.compile(r" (?:if|unless)\b(?! (?:that|it|this)(?: (?:matters|h
 _ECHO = re.compile(r"(?:I|We|My|Our)\b(?:(?!\b(?:wh\w+|how|any|can|should|is|do)\b)[^,;:])*\?", re.IGNORECASE)
 _TAKEN_FOR_GRANTED = re.compile(r"\b(?:my|our)\b", re.IGNORECASE)
 _OPENING = re.compile(r"\b(?:always|never|no|only|avoid|do not|don['’]?t)(?: ever)? (?:\S+ ){0,2}$", re.IGNORECASE)
-_CONDITION = re.compile(r",? (?:when(?:ever)?|if|unless|until|before|except)\b[^,;.!?]*", re.IGNORECASE)
+_REST = re.compile(
+    r",? (?:when(?:ever)?|if|unless|until|before|except)\b[^,;.!?]*| (?:at|in|on|to|for|with)(?: \w+){1,3}(?=[.!]|$)",
+    re.IGNORECASE,
+)
 _PREPOSITION = re.compile(rf" ({'|'.join(PREPOSITIONS)}) (?:(?:an?|the|my|our) )?")
 _QUOTED = re.compile(r'["“]([^"“”]{1,80})["”]')
 _NEEDS = {
@@ -47,18 +62,35 @@ _OF_THINGS = frozenset("due_on scheduled_for took_place_on lasts costs written_i
 
 def vetted(claim: Tagged, text: str, sentence: Span) -> Tagged | None:
     """Return a claim with whole titles and instructions, or None if it is doubtful or does not fit its words."""
-    if claim.chance < LIKELY or claim.object[1] > sentence[1]:
+    if claim.chance < _least(claim, text[slice(*sentence)]) or claim.object[1] > sentence[1]:
         return None
     if claim.predicate == INSTRUCTS:
         return _whole_instruction(claim, text, sentence)
-    if claim.predicate == tags.NOUN and claim.relation and text[slice(*claim.relation)].split()[-1] in PREPOSITIONS:
-        claim = replace(claim, predicate=tags.VERB)  # "served on"
+    if claim.predicate == tags.NOUN and _is_verb(claim, text):
+        claim = replace(claim, predicate=tags.VERB)
     if claim.predicate == tags.VERB and claim.relation:
         link = _PREPOSITION.fullmatch(text, claim.relation[1], max(claim.relation[1], claim.object[0]))
         claim = replace(claim, relation=(claim.relation[0], link.end(1))) if link else claim
     subject = claim.subject if isinstance(claim.subject, str) else _whole_title(claim.subject, text, sentence)
     claim = replace(claim, subject=subject, object=_whole_title(claim.object, text, sentence))
     return claim if _fits(claim, text, sentence) and _is_asserted(claim, text, sentence) else None
+
+
+def _least(claim: Tagged, sentence: str) -> float:
+    if claim.predicate == INSTRUCTS and claim.sign == tags.HOLDS and not _LASTING.search(sentence):
+        return _PLAIN
+    return SURE if claim.predicate in OF_PEOPLE and claim.predicate not in _OF_HEALTH else LIKELY
+
+
+def _is_verb(claim: Tagged, text: str) -> bool:
+    """Tell "is served on 80" and "the hall seats 400" from an attribute."""
+    if claim.relation is None:
+        return False
+    said = text[slice(*claim.relation)]
+    follows = not isinstance(claim.subject, str) and claim.subject[1] + 1 == claim.relation[0]
+    return said.split()[-1] in PREPOSITIONS or (
+        follows and said[-1] == "s" and claim.relation[1] + 1 == claim.object[0]
+    )
 
 
 def _whole_title(span: Span, text: str, sentence: Span) -> Span:
@@ -69,8 +101,8 @@ def _whole_instruction(claim: Tagged, text: str, sentence: Span) -> Tagged:
     start, end = claim.object
     if claim.sign in (tags.HOLDS, tags.BEGAN):
         opening = _OPENING.search(text, _clause_start(text, sentence[0], start), start)
-        condition = _CONDITION.match(text, end, sentence[1])
-        start, end = opening.start() if opening else start, condition.end() if condition else end
+        rest = _REST.match(text, end, sentence[1])
+        start, end = opening.start() if opening else start, rest.end() if rest else end
     return replace(claim, object=(start, end))
 
 
@@ -87,6 +119,12 @@ def _fits(claim: Tagged, text: str, sentence: Span) -> bool:
     lead = text[_clause_start(text, sentence[0], claim.object[0]) : claim.object[0]]
     if claim.predicate == "takes" and "allerg" in lead.lower():
         return False  # the one medicine that they must not be given
+    if (
+        claim.predicate == "allergic_to"
+        and claim.sign == tags.DENIED
+        and "allerg" not in text[slice(*sentence)].lower()
+    ):
+        return False  # "I can't have nuts" is the opposite
     if claim.predicate == "likes" and text.startswith(" that ", claim.object[1]):
         return False  # only some of them are liked
     return claim.predicate not in _NEEDS or bool(_NEEDS[claim.predicate].search(text[slice(*claim.object)]))
@@ -104,7 +142,7 @@ def _is_asserted(claim: Tagged, text: str, sentence: Span) -> bool:
     )
     if claim.predicate in _MAY_BE_GRANTED and claim.sign != tags.DENIED:
         mine = [*_TAKEN_FOR_GRANTED.finditer(text, start, claim.object[0] + len("our "))]
-        if mine and not re.search(r"\b(?:is|are|was|were)\b", text[mine[-1].end() : claim.object[0]]):
+        if mine and not re.search(r"\b(?:is|are|was|were|be)\b", text[mine[-1].end() : claim.object[0]]):
             return True
     embedded = _EMBEDDING.search(text, sentence[0], (claim.relation or claim.object)[0])
     return not (doubt or embedded or _CONDITIONAL.match(text, claim.object[1]) or _ECHO.fullmatch(text, *sentence))
