@@ -18,8 +18,10 @@ def are_apart(bond: Bond, old: Belief, new: Belief) -> bool:
         return old.start != new.start and not bond.announced and bond.link.bearing is not Bearing.CORRECTS
     if a.subject.qualifier and b.subject.qualifier and old.subject != new.subject and a.subject.name == b.subject.name:
         return True  # two services' ports
+    if a.predicate == b.predicate and a.wording.startswith("'s ") and _are_two(a.subject.name, b.subject.name):
+        return old.subject != new.subject
     if old.subject == new.subject and not bond.announced and bond.link.bearing is Bearing.REPLACES:
-        return _is_one_more(old, new) or _are_two_of_a_kind(a, b)
+        return _is_one_more(old, new) or _are_two(_attribute(a), _attribute(b))
     kinds = {a.subject.kind, b.subject.kind}
     if old.subject == new.subject or not kinds <= {TermKind.NAME, TermKind.SPEAKER}:
         return False
@@ -36,7 +38,11 @@ def _is_one_more(old: Belief, new: Belief) -> bool:
     return is_like and old.object != new.object and not (are_figures and b.aspect is Aspect.STATE)
 
 
-def _are_two_of_a_kind(a: Assertion, b: Assertion) -> bool:
-    """ "My home address" and "my work address" are, where a bare "my address" might be either."""
-    first, second = (said.wording.lower().split()[1:-1] if said.wording.startswith("'s ") else [] for said in (a, b))
+def _attribute(said: Assertion) -> str:
+    return said.wording[3:].rpartition(" ")[0] if said.wording.startswith("'s ") else ""
+
+
+def _are_two(a: str, b: str) -> bool:
+    """ "Home address" and "work address" are two of a kind, where a bare "address" might be either."""
+    first, second = a.lower().split(), b.lower().split()
     return bool(first and second) and first[-1] == second[-1] and first[0] not in second and second[0] not in first

@@ -9,6 +9,7 @@ from demur.core.statements import Statement, Term, TermKind
 from demur.core.vocabulary import OBJECT_TYPES
 from demur.english.verbs import same_meaning
 from demur.extraction.local import english
+from demur.extraction.local.actions import ROLES
 from demur.models.linking.tagger import Marks
 
 _ASIDES = {"place": "at", "with": "with", "purpose": "for"}
@@ -47,7 +48,7 @@ def finished(said: Statement, text: str, marks: Marks, ontology: Ontology) -> St
 
 
 def _worded(role: str, words: str) -> str:
-    link = _ASIDES.get(role, "")
+    link = _ASIDES.get(role, role if role in ROLES else "")
     return words if not link or words.split()[0] in ("at", "in", "on", "with", "for", "to") else f"{link} {words}"
 
 

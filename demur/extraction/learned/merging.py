@@ -32,10 +32,11 @@ def merged(
         at = place(said.object, text, said.span)
         same = [found for found in learned if at and overlap(found.tagged.object, at)]
         own = [found for found in same if found.statement.predicate != INSTRUCTS]
-        if not _is_firm(said, ontology) and (same or _is_junk(said, at, learned, marks)):
+        is_wish = said.predicate == "plans_to" and "?" not in text  # in a request, it only says what is asked for
+        if not _is_firm(said, ontology) and (same or (not is_wish and _is_junk(said, at, learned, marks))):
             left = [_with_details(found, said, learned) if found in own else found for found in left]
             continue
-        if not own and _may_be_junk(said, ontology) and _is_junk(said, at, learned, marks, _CONCEIVABLE):
+        if not (own or is_wish) and _may_be_junk(said, ontology) and _is_junk(said, at, learned, marks, _CONCEIVABLE):
             continue
         kept.append(_joined(said, own[0].statement, ontology) if own else said)
         left = [
@@ -55,7 +56,13 @@ def _is_only_a_time(said: Statement) -> bool:
 def _is_firm(said: Statement, ontology: Ontology) -> bool:
     """Tell whether the rules know more of a statement than its verb."""
     known = said.predicate in ontology.by_name or bool(said.object.qualifier) or not said.is_claim or _is_verb(said)
-    return known or said.single or said.confidence == HEDGED_CONFIDENCE or ontology.cardinality == "single"
+    return (
+        known
+        or said.single
+        or said.predicate == "is"
+        or said.confidence == HEDGED_CONFIDENCE
+        or ontology.cardinality == "single"
+    )
 
 
 def _is_verb(said: Statement) -> bool:
@@ -73,7 +80,12 @@ def _with_details(found: Learned, said: Statement, learned: Sequence[Learned]) -
 def _may_be_junk(said: Statement, ontology: Ontology) -> bool:
     is_declared = any(predicate.name == said.predicate for predicate in ontology.predicates)
     is_loose = not (said.single or said.object.qualifier or said.negated) and said.object.kind is not TermKind.NAME
-    return is_loose and said.is_claim and not (is_declared or _is_verb(said)) and ontology.cardinality is None
+    return (
+        is_loose
+        and said.is_claim
+        and not (is_declared or _is_verb(said) or said.predicate == "is")
+        and ontology.cardinality is None
+    )
 
 
 def _is_junk(

@@ -17,6 +17,7 @@ from demur.extraction.learned.relations import Relation
 from demur.extraction.learned.terms import Terms, in_third_person, is_party, speaks_of_self
 from demur.extraction.learned.vetting import OF_PEOPLE, SURE, vetted
 from demur.extraction.local import english
+from demur.extraction.local.actions import ROLES
 from demur.extraction.local.drafting import OPEN_CONFIDENCE
 from demur.extraction.local.mentions import Mention, literal
 from demur.extraction.local.segments import strip_lead
@@ -60,6 +61,8 @@ class Sentence:
         subject, value = self._subject(claim), self.terms.value(claim.object, claim.predicate, past=past)
         if subject is None or value is None or value.pronoun or subject.term.key == value.term.key:
             return None
+        if claim.predicate == "plans_to" and (verb := value.bare.partition(" ")[0]).endswith("ing"):
+            value = literal(value.bare.replace(verb, self.lemma(verb.lower()), 1))
         if subject.is_person and points_back(value):
             return None
         if claim.sign == tags.DENIED and _DID_NOT.search(self._before(claim)):
@@ -139,7 +142,10 @@ class Sentence:
         """Return the details, and the time at which it happened or began, which is then no detail."""
         details, start = [], None
         for role, span in claim.details:
-            text = self.terms.with_article(span) if role in ("place", "purpose", "with") else self.terms.words(span)
+            text = self.terms.words(span)
+            if role in ROLES.values():  # the preposition, where there is one, is surer than the tagger
+                link, text = self.terms.with_lead(span)
+                role = ROLES.get(link, role)
             dates = find_dates(self.turn.text[self.span[0] : span[1]], self.turn.at) if role == "when" else []
             date = dates[-1] if dates and self.span[0] + dates[-1].end > span[0] else None
             is_ahead = bool(date and date.is_aimed_at)

@@ -56,9 +56,11 @@ class Terms:
     def words(self, span: Span) -> str:
         return " ".join(self._turn.text[slice(*span)].replace("’", "'").split()).strip(',;:!?"“”`*. ')
 
-    def with_article(self, span: Span) -> str:
+    def with_lead(self, span: Span) -> tuple[str, str]:
+        """Return the word that leads up to a stretch, and the stretch with its determiner."""
         before = _DETERMINER_BEFORE.search(self._turn.text, max(0, span[0] - 20), span[0])
-        return self.words((before.start() if before else span[0], span[1]))
+        start = before.start() if before else span[0]
+        return "".join(words(self._turn.text[max(0, start - 20) : start])[-1:]), self.words((start, span[1]))
 
     def note(self, mention: Mention) -> None:
         """Make someone known to the rest of the sentence, by name and by pronoun."""

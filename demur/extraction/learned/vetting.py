@@ -26,8 +26,8 @@ _LASTING = re.compile(
 )
 _CLAUSE_BREAK = re.compile(r"[,;:(—]| - |\b(?:and|but|so|because|since|though|which|who|as)\b", re.IGNORECASE)
 _UNREAL = re.compile(
-    r"\b(?:if|unless|whether|wish|hop(?:e|ing)|(?:has|needs) to be|should be|might|maybe|would|almost|considering(?= \w+ing)"
-    r"|thinking (?:of|about))\b",
+    r"\b(?:if|unless|whether|wish|hop(?:e|ing)|(?:has|needs) to be|should be|might|maybe|would|almost"
+    r"|considering(?= \w+ing)|thinking (?:of|about))\b",
     re.IGNORECASE,
 )
 # These reach past an "and". What is embedded so is left to the rules, which know the verbs that vouch for it.
@@ -125,8 +125,9 @@ def _fits(claim: Tagged, text: str, sentence: Span) -> bool:
         and "allerg" not in text[slice(*sentence)].lower()
     ):
         return False  # "I can't have nuts" is the opposite
-    if claim.predicate == "likes" and text.startswith(" that ", claim.object[1]):
-        return False  # only some of them are liked
+    is_limited = text.startswith(" that ", claim.object[1]) or text.startswith("not ", claim.object[0])
+    if claim.predicate == "likes" and is_limited:
+        return False  # "books that end well" and "not knowing" tell nothing of books, or of knowing
     return claim.predicate not in _NEEDS or bool(_NEEDS[claim.predicate].search(text[slice(*claim.object)]))
 
 

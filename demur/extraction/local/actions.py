@@ -15,7 +15,7 @@ from demur.extraction.local.phrases import Complement, Tail, is_vague
 from demur.extraction.local.verbs import is_nowhere, known_relations, objects, open_relation
 
 _CIRCUMSTANCES = ("at", "in", "to", "from", "with", "for", "on", "as", "about", "near", "of", "by", "into")
-_ROLES = {"at": "place", "in": "place", "near": "place", "with": "with", "for": "purpose"} | {
+ROLES = {"at": "place", "in": "place", "near": "place", "with": "with", "for": "purpose"} | {
     preposition: preposition for preposition in ("to", "from", "as", "about", "by")
 }
 _HABITUAL = frozenset("every daily weekly often regularly usually".split())
@@ -245,11 +245,11 @@ def _open(drafts: Drafts, clause: Clause, subject: Mention, tail: Tail) -> None:
 
 def _detail(preposition: str, values: list[Mention]) -> tuple[str, str] | None:
     kept = [value for value in values if value.is_named or not (value.quality or is_nowhere(value))]
-    if not kept or preposition not in _ROLES:
+    if not kept or preposition not in ROLES:
         return None
     is_price = preposition in ("for", "at") and kept[0].bare.startswith(tuple("$€£¥"))
     is_time = preposition in ("at", "in") and kept[0].term.kind is TermKind.LITERAL
-    role = "price" if is_price else "when" if is_time else _ROLES[preposition]
+    role = "price" if is_price else "when" if is_time else ROLES[preposition]
     return role, " and ".join(value.term.name for value in kept)
 
 

@@ -93,6 +93,7 @@ _EMOJI = re.compile("[\U0001f000-\U0001faff\u2600-\u27bf\ufe0f]|\\*\\*|__")
 _SPLIT_CONTRACTION = _any(r"\b(?:(\w+n) (t)|(i|you|we|they|he|she|it|that) (m|ve|ll|d|re|s))\b(?!['.-])")
 _ASIDE = re.compile(r" ?\((?!\+?\d{1,5}\)[ -]?\d)[^()]*\)")  # but not a phone number's area code
 _APPOSITION = re.compile(r"\b((?:[Mm]y|[Oo]ur)(?: \w+){1,2}), ((?:[A-Z]\w+, )*[A-Z]\w+,? and [A-Z]\w+), ")
+_RUN_OF_MARKS = re.compile(r"([^\w\s])\1{3,}")  # a long one would cost the patterns its square
 _MINUS = _any(r"(?:\b(?:(?<=is )|(?<=was )|(?<=to )|(?<=at ))(?:minus|negative) |−)(?=[$€£¥]?\d)")
 _BELOW_ZERO = _any(r"(?<![\w.-])(\d[\d.]*(?: degrees?)?) below zero\b")
 _SUBJECT = r"(?:i|we|he|she|they|it|my|our|his|her)\b"
@@ -196,6 +197,7 @@ def unquoted(text: str) -> str:
 def own_words(text: str) -> str:
     """Blank out all that the speaker does not say in earnest and in their own name."""
     spoken, kept = unquoted(text), ""
+    spoken = _RUN_OF_MARKS.sub(lambda run: run[1] + " " * (len(run[0]) - 1), spoken)
     for (start, end), _ in _in_earnest(spoken):
         kept += re.sub(r"[^\n]", " ", spoken[len(kept) : start]) + spoken[start:end]
     return kept
@@ -217,7 +219,7 @@ def segments(text: str) -> list[Segment]:
 
 
 def _tidy(sentence: str) -> str:
-    sentence = re.sub(r"([^\w\s])\1{3,}", r"\1\1\1", sentence)  # a long run of one mark costs the patterns its square
+    sentence = _RUN_OF_MARKS.sub(r"\1\1\1", sentence)
     sentence = re.sub(r"(?<=\w)[`´](?=(?:s|t|m|d|ve|re|ll)\b)", "'", sentence)
     sentence = " ".join(_EMOJI.sub(" ", sentence.replace("’", "'")).split())
     sentence = _BELOW_ZERO.sub(r"-\1", _MINUS.sub("-", sentence))
