@@ -1,6 +1,6 @@
 """The keyed hashes by which a tombstone knows what was forgotten without holding it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import product
 
@@ -45,13 +45,12 @@ class Hashes:
     def value(self, name: str) -> str:
         return self._of("value", *map(stem, words(normal(name))))
 
-    def values_in(self, sentence: str) -> Iterator[tuple[str, str]]:
-        """Yield each run of words that could be a value, with its hash."""
+    def values_in(self, sentence: str) -> dict[str, str]:
+        """Return each run of words that could be a value, by its hash."""
         said = words(sentence)
         stems = list(map(stem, said))
-        for start in range(len(stems)):
-            for end in range(start + 1, min(start + _VALUE_WORDS, len(stems)) + 1):
-                yield " ".join(said[start:end]), self._of("value", *stems[start:end])
+        ends = ((a, b) for a in range(len(said)) for b in range(a + 1, min(a + _VALUE_WORDS, len(said)) + 1))
+        return {self._of("value", *stems[a:b]): " ".join(said[a:b]) for a, b in ends}
 
     def clue(self, *parts: str) -> str:
         return self._of("clue", *parts)

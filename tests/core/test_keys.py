@@ -1,6 +1,6 @@
 """What stores depend on: the keys, ids, hashes and spans that are written down and later computed again.
 
-The expected values are those of the release that wrote store format 1. A change to any of them is a new store format,
+The expected values are those of the release that first wrote them. A change to any of them is a new store format,
 and needs a migration: otherwise entities split, decisions lose their claims, vectors belong to the wrong text and
 tombstones stop refusing. That holds as well for a change that comes with a new PyStemmer. Do not update them to pass.
 """
@@ -9,10 +9,12 @@ import pytest
 
 from demur.core.keys.ids import keyed_hash, make_id
 from demur.core.keys.text import chunks, normal, stem, words
+from demur.core.keys.tokens import key_of, tokens
 from demur.core.keys.values import analyse
 from demur.core.statements import Statement, Term
 from demur.core.tombstones import Hashes
 from demur.engine.runtime.judge import for_the_model
+from demur.english.privacy.clues import Sign
 
 STEMS = """
 running:run runner:runner ran:run runs:run went:go gone:go was:was were:were had:have children:child men:man
@@ -241,6 +243,32 @@ def test_the_hashes_of_a_forgotten_fact(fact, stored, sought):
 )
 def test_the_hash_of_a_forgotten_name(kind, name, expected):
     assert getattr(HASHES, kind)(name) == expected
+
+
+@pytest.mark.parametrize(
+    ("value", "key"),
+    [
+        ("The 3rd of March", "3 march"),
+        ("4-8-2-1", "4821"),
+        ("$75k a year", "75000 year"),
+        ("twenty-one kayaks", "21 kayak"),
+        ("C++", "c++"),
+        ("McDonald’s", "mcdonald"),
+        ("Always answer in plain, short French sentences", "answer french plain short"),
+        ("東京", "京 東"),
+    ],
+)
+def test_the_key_of_a_value_in_a_clue(value, key):
+    assert key_of(tokens(value)) == key
+
+
+def test_the_hashes_of_clues_and_of_erased_sentences():
+    assert " ".join(Sign) == "value whole subject topic predicate affirmed denied owned rare unique entity"
+    assert HASHES.clue(Sign.TOPIC, "ghent", "live") == "5266832cf982427df2ec0e36077d6e0c"
+    assert HASHES.sentence("She has a bad cold.", "m1", "ada") == [
+        "5a467be73cd184777e3c78e669c6e93a",
+        "09d7308c49e88d08dd08c35623d5a898",
+    ]
 
 
 def test_the_hashes_of_forgotten_words():

@@ -1,12 +1,13 @@
 """Forgetting follows a fact into other turns and scopes, and no further."""
 
 import itertools
+import threading
 from unittest.mock import patch
 
 import pytest
 from helpers import assistant, tool, user
 
-from demur import ME, Memory, ScriptedExtractor
+from demur import ME, Memory, Models, ScriptedExtractor
 
 _users = itertools.count()
 
@@ -334,6 +335,29 @@ def test_forgetting_oneself_spares_a_namesake_out_of_sight_and_lists_ones_own_wo
     assert sorted(preview.sources) == ["own", "relayed"] and {c.object for c in preview.claims} == {"chess", "tea"}
     sam.forget(user="sam")
     assert [source.id for source in eve.sources()] == ["namesake"]
+
+
+def test_no_model_runs_while_forgetting_holds_the_store():
+    waits = []
+
+    def watched(model):
+        def run(*arguments):
+            if armed:
+                reader = threading.Thread(target=memory.view(user="ravi").claims)
+                reader.start()
+                reader.join(20)
+                waits.append(reader.is_alive())
+            return model(*arguments)
+
+        return run
+
+    default, armed = Models(), False
+    models = Models(embedder=watched(default.embedder), entailment=watched(default.entailment))
+    with Memory(user="ada", models=models) as memory:
+        [claim] = [c for c in memory.add("I live in Ghent. I like jazz. I love Ghent.").claims if "lives" in c.text]
+        armed = True
+        memory.forget(claim=claim.id)
+    assert len(waits) >= 3 and not any(waits)
 
 
 def test_the_store_is_sound_after_all_of_that(store):

@@ -97,7 +97,7 @@ class _Sieve:
             found = self._barred(self._hashes.sentence(words, draft.source, mouth(draft)))
             is_loose = not any(overlap(span, said.span) for said in redaction.statements)
             if echoed and is_loose:
-                found |= echoed & self._barred(key for _, key in self._hashes.values_in(words))
+                found |= echoed & self._barred(self._hashes.values_in(words))
             if found or (is_loose and any(mentions(words, name) for name in names)):
                 redaction.remove(span)
                 tombstones |= found
@@ -116,8 +116,8 @@ class _Sieve:
     def _keys(self, said: Statement, words: str) -> Iterator[str]:
         """Yield a statement's hashes under each name of its ends, and as another extractor may have read its words."""
         parts = [said.object.name, *(text for _, text in said.details)]
-        wordings = [(name, self._hashes.value(name)) for name in (parts[0], f"{said.subject.name}'s {parts[0]}")]
-        barred = (value for value, key in (*wordings, *self._hashes.values_in(words)) if key in self._barring.barred)
+        wordings = {self._hashes.value(name): name for name in (parts[0], f"{said.subject.name}'s {parts[0]}")}
+        barred = (value for key, value in (self._hashes.values_in(words) | wordings).items() if self._barred([key]))
         values = [Term(value) for value in barred if any(mentions(value, part) for part in parts)]
         predicates = other_predicates(said, words, self._ontology) if values else same_meaning(said.predicate)
         for subject, value in product(self._names(said.subject), [*self._names(said.object), *values]):
