@@ -5,6 +5,7 @@ from demur.core.metadata import Metadata
 from demur.core.results import Consolidated, Ingested, Receipt
 from demur.core.validity import TimeLike
 from demur.engine.decide import answer
+from demur.engine.forget import forget
 from demur.engine.maintain import consolidate
 from demur.engine.runtime.terms import Value
 from demur.engine.write import add, edit, ingest, pending, remember
@@ -46,7 +47,7 @@ class Writing(Calls):
             return answer.answer(
                 self._session, answers, content, id=id, at=at, speaker=speaker, origin=origin, metadata=metadata
             )
-        return add.add(
+        receipt = add.add(
             self._session,
             content,
             id=id,
@@ -57,6 +58,7 @@ class Writing(Calls):
             wait=wait,
             metadata=metadata,
         )
+        return forget.take_back(self._session, receipt)
 
     @writes
     def remember(
