@@ -5,10 +5,11 @@ import logging
 import pytest
 from helpers import assistant, say, values
 
-from demur import Memory, ModelError
+from demur import Memory, ModelError, Models
 from demur.english.verbs import past_tense
 from demur.english.wording import formerly, in_past
 from demur.extraction import keyless
+from demur.models.linking.reader import Reader
 
 
 def triples(memory, text, **more):
@@ -156,3 +157,16 @@ def test_verbs_are_put_into_the_past():
     assert list(map(past_tense, "decline try stop write cut".split())) == "declined tried stopped wrote cut".split()
     assert list(map(formerly, ["lives in", "is on", "'s rent is"])) == ["used to live in", "was on", "'s rent was"]
     assert list(map(in_past, ["costs", "has", "runs on", "spent"])) == ["cost", "had", "ran on", "spent"]
+
+
+def test_the_reader_is_told_the_clause_of_each_claim():
+    told = []
+
+    class Told(Reader):
+        def split(self, texts, known=()):
+            told.extend(text[slice(*span)] for text, spans in zip(texts, known, strict=True) for span in spans)
+            return super().split(texts, known)
+
+    with Memory(user="ada", models=Models(reader=Told())) as memory:
+        memory.add("Well, I play the violin, and I live in Hull, as you know.")
+    assert told == ["I play the violin", "I live in Hull"]

@@ -1,5 +1,6 @@
 """Facts as the linker handles them, whether they are in the record or on their way to it."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -22,6 +23,7 @@ from demur.models.linking.reader import Reader
 from demur.recall.gate import MIN_CONFIDENCE
 
 _TURNS_BACK = 12
+_CLAUSE_BREAK = re.compile(r"[,;] (?:and |but |so )?| (?:and|but|so|because) (?=(?:I|i|we|my|the)\b)")
 
 
 class Turn(Protocol):
@@ -71,7 +73,10 @@ def is_linkable(turn: Turn) -> bool:
 def split(reader: Reader, turns: Sequence[Turn], statements: Sequence[Sequence[Statement]]) -> list[list[Said]]:
     """Return the facts of each turn, given what the extractor found in it. A structured fact is one already."""
     texts = tuple("" if turn.voice is Voice.DOCUMENT else turn.text for turn in turns)
-    known = tuple(tuple(said.span for said in found if is_asserted(said)) for found in statements)
+    known = tuple(
+        tuple(_clause_of(said, text) for said in found if is_asserted(said))
+        for text, found in zip(texts, statements, strict=True)
+    )
     facts = []
     read = once_per_call((texts, known), partial(reader.split, texts, known))
     for turn, spans, stretches in zip(turns, known, read, strict=True):
@@ -85,6 +90,15 @@ def split(reader: Reader, turns: Sequence[Turn], statements: Sequence[Sequence[S
             [Said(turn, s) for s in stretches if not any(start <= s.span[1] - 1 < end for start, end in disowned)]
         )
     return facts
+
+
+def _clause_of(said: Statement, text: str) -> Span:
+    """Return the words that make a claim, for a fact of its own if the reader has passed them over."""
+    if (value := place_of(said.object.name, text, said.span)) is None:
+        return said.span
+    breaks = [found.span() for found in _CLAUSE_BREAK.finditer(text, *said.span)]
+    start = max((end for _, end in breaks if end <= value[0]), default=said.span[0])
+    return start, min((begin for begin, _ in breaks if begin >= value[1]), default=said.span[1])
 
 
 def is_asserted(said: Statement) -> bool:
