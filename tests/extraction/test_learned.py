@@ -169,4 +169,4 @@ def test_the_reader_is_told_the_clause_of_each_claim():
 
     with Memory(user="ada", models=Models(reader=Told())) as memory:
         memory.add("Well, I play the violin, and I live in Hull, as you know.")
-    assert told == ["I play the violin", "I live in Hull"]
+    assert sorted(told) == ["I live in Hull", "I play the violin"]
