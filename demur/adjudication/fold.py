@@ -39,6 +39,11 @@ def fold(
 
     `stands` tells whether an assertion's evidence is still there, and `draft` makes a belief of one.
     """
+    if not decisions and len(slots) == len(slots[0]) == 1 and _stands_alone(said := slots[0][0]) and stands(said):
+        belief = draft(said)
+        belief.id = said.id
+        belief.bound(*intervals.own_bounds(said))
+        return Folded([belief], {said.id: belief})
     rulings = read_rulings(slots, decisions)
     assertions = slots[0] if len(slots) == 1 else sorted(chain(*slots), key=lambda assertion: assertion.saying)
     live = [assertion for assertion in assertions if stands(assertion)]
@@ -79,6 +84,11 @@ def fold(
             for side in dispute.sides:
                 folded.disputes_of.setdefault(side, []).append(dispute)
     return folded
+
+
+def _stands_alone(said: Assertion) -> bool:
+    """Tell whether the only assertion of a slot, as most are, is simply its belief. That spares it the pass."""
+    return said.aspect in (Aspect.STATE, Aspect.EVENT) and said.origin is not Origin.UNTRUSTED
 
 
 def _backs(live: Belief, retired: Belief) -> bool:

@@ -284,7 +284,8 @@ class Beliefs:
         return None if assertion is None else self.belief_of(assertion)
 
     def disputes_of(self, belief: Belief) -> Sequence[Dispute]:
-        return self.fold(self.slot_of(belief.lead)).disputes_of.get(belief, [])
+        folded = self._folds.get(belief.slot) if belief.slot else None
+        return (folded or self.fold(self.slot_of(belief.lead))).disputes_of.get(belief, [])
 
     def entities(self, term: Term) -> list[str]:
         """Return the known entities that a name may mean."""
