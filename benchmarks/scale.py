@@ -93,6 +93,7 @@ def _first_calls(folder):
     """Time what a new process does first, by the processor's clock."""
     with Memory(folder, user="ada") as memory:
         costs = {"first recall": cpu_seconds(memory.recall, f"Where does {_name(1)} live?")}
+        costs["first recall, from the start of the process"] = time.process_time()
         costs["conflicts()"] = median(cpu_seconds(memory.conflicts) for _ in range(9))
         resolving = []
         for conflict in memory.conflicts():
@@ -114,7 +115,8 @@ def large(options):
         apart(_dispute, folder)
         few, small = apart(_first_calls, folder), apart(_probe, folder, "ada", 1_000, 60)
         apart(_fill, folder, "ada", 1_000, claims)
-        few["first recall"], many = apart(_first_calls, None)["first recall"], apart(_first_calls, folder)
+        few |= {call: seconds for call, seconds in apart(_first_calls, None).items() if "recall" in call}
+        many = apart(_first_calls, folder)
         large = apart(_probe, folder, "ada", claims, 60)
         print(apart(_cypher, folder))
     print(
@@ -126,7 +128,7 @@ def large(options):
         f"{large['add'] / small['add']:.2f} times"
     )
     for call, seconds in many.items():
-        beside = "in an empty store" if call == "first recall" else "at 1,000"
+        beside = "in an empty store" if "recall" in call else "at 1,000"
         print(f"{call}: {1000 * seconds:.1f} ms, {beside} {1000 * few[call]:.1f} ms: {seconds / few[call]:.2f} times")
     print(f"peak memory {large['GB']:.2f} GB")
 

@@ -10,6 +10,7 @@ from demur.adjudication.compare import Judge
 from demur.adjudication.fold import Folded, fold
 from demur.adjudication.identity import Identity
 from demur.adjudication.inheritance import Inheritance
+from demur.adjudication.valued import ValueIndex
 from demur.core.beliefs import Belief, Bond, Dispute, Slot
 from demur.core.keys.text import terms
 from demur.core.keys.values import analyse
@@ -43,7 +44,7 @@ class Beliefs:
         self._caps = caps or {}
         self._seen = {ledger.scope: ledger.head for ledger in ledgers}
         self._folds: dict[Slot, Folded] = {}
-        self._valued: dict[str, dict[Fact, None]] = {}  # linked facts, by the stems of their values
+        self._valued = ValueIndex()  # of linked facts
         self._indexed = dict.fromkeys(self._by_scope, 0)  # how many of each scope's links that covers
         self._survey: Survey | None = None
         self.identity = Identity(ledgers, self.cap)
@@ -199,11 +200,10 @@ class Beliefs:
                 said = filter(None, (self.assertion(side[0]) for side in link.sides))
                 for fact in filter(None, map(self.fact_of, said)) if link.seq <= self.cap(ledger.scope) else ():
                     if fact.value and link.certainty in (Certainty.FIRM, Certainty.LIKELY):
-                        for stem in terms(self.ledger(fact.scope).revision_of(fact).text[slice(*fact.value)]):
-                            self._valued.setdefault(stem, {})[fact] = None
+                        said_in = self.ledger(fact.scope).revision_of(fact).text
+                        self._valued.add(fact, terms(said_in[slice(*fact.value)]))
             self._indexed[ledger.scope] = len(ledger.links)
-        stems = terms(text) if self._valued else []
-        return list({fact.id: fact for stem in stems for fact in self._valued.get(stem, ())}.values())
+        return self._valued.sharing(terms(text)) if self._valued.facts else []
 
     def joined(self, slots: Iterable[Slot]) -> dict[Slot, list[Assertion]]:
         """Return these slots with all that links join to them, each with its members."""

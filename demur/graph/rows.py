@@ -40,7 +40,11 @@ def locate(record: Record) -> tuple[str, str]:
     """Return the table and the id of a record's row."""
     if isinstance(record, Revision):
         return "Revision", revision_id(record.scope, record.source, record.number)
-    return "Record", make_id("n", record.scope, record.seq)
+    return "Record", record_id(record.scope, record.seq)
+
+
+def record_id(scope: str, seq: int) -> str:
+    return make_id("n", scope, seq)
 
 
 def source_node(revision: Revision) -> str:

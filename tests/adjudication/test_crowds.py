@@ -10,6 +10,7 @@ from helpers import values
 from demur import Memory, Models
 from demur.adjudication import outlook, standing, timeline
 from demur.adjudication.outlook import Beliefs
+from demur.adjudication.valued import ValueIndex
 from demur.core.ledger import Ledger
 from demur.core.records import Assertion, BuiltinPolicy, Entailment
 from demur.core.statements import Cue, Origin, Term, TermKind
@@ -102,3 +103,10 @@ def test_agents_that_disagree_do_not_withhold_the_value_that_a_person_then_gives
     beliefs = folded([reading(1, 10, 1, "a", Origin.AGENT), reading(2, 20, 2, "b", Origin.AGENT), reading(3, 20, 3)])
     now = at_present(START + timedelta(days=1))
     assert [weigh(belief, beliefs, now).status for belief in beliefs.everything()] == ["outranked", "active"]
+
+
+def test_a_unit_that_many_readings_share_repeats_none_of_them():
+    index = ValueIndex()
+    for number, stems in enumerate([*([str(number), "degre"] for number in range(30)), ["first", "degre"]]):
+        index.add(mock.Mock(id=number), stems)
+    assert [fact.id for fact in index.sharing(["7", "degre"])] == [7, 30]

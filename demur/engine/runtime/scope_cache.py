@@ -23,6 +23,7 @@ from numpy.typing import NDArray
 from demur.core.ledger import Ledger
 from demur.core.records import RECORD_KINDS
 from demur.graph import dormant, rows
+from demur.graph.syncing import sync
 from demur.recall.index import ScopeIndex
 from demur.recall.secrecy import Keyring
 
@@ -115,13 +116,21 @@ def save(file: Path, epoch: int, derived: Derived) -> None:
     _share_keys(ledger, derived.index, derived.index.facts)
     _Pickler(pickled, buffers, ledger).dump(derived)
     parts = [pickled.getbuffer(), *(buffer.raw() for buffer in buffers)]
-    header = [_edition(), epoch, ledger.head, [(len(part), zlib.crc32(part)) for part in parts]]
-    file.unlink(missing_ok=True)  # a reader may have it mapped
-    if shutil.disk_usage(file.parent).free > 4 * sum(map(len, parts)):  # the store has the first call on the room
-        with file.open("wb") as output:
-            output.write(json.dumps(header).encode() + b"\n")
+    # Vectors are most of the file, and damage to them could only change an order.
+    checked = [True, *(memoryview(buffer).ndim == 1 for buffer in buffers)]
+    sizes = [(len(part), zlib.crc32(part) if check else None) for part, check in zip(parts, checked, strict=True)]
+    if shutil.disk_usage(file.parent).free < 4 * sum(map(len, parts)):
+        return  # the store has the first call on the room
+    draft = file.with_name(f"{file.name}.new")
+    try:
+        with draft.open("wb") as output:
+            output.write(json.dumps([_edition(), epoch, ledger.head, sizes]).encode() + b"\n")
             for part in parts:
                 output.writelines([bytes(-output.tell() % _ALIGNMENT), part])
+        sync(draft)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def load(file: Path, epoch: int, head: int) -> Derived | None:
@@ -137,7 +146,7 @@ def load(file: Path, epoch: int, head: int) -> Derived | None:
         for size, checksum in sizes:
             start = end + -end % _ALIGNMENT
             parts.append(whole.data[start : (end := start + size)])
-            if zlib.crc32(parts[-1]) != checksum:
+            if len(parts[-1]) != size or (checksum is not None and zlib.crc32(parts[-1]) != checksum):
                 return None
         derived: Derived = _Unpickler(BytesIO(parts[0]), buffers=parts[1:]).load()
     except (OSError, ValueError, TypeError, pickle.UnpicklingError):

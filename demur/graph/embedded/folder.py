@@ -5,7 +5,7 @@ import re
 import secrets
 import socket
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -112,11 +112,11 @@ class Folder:
     def cache_file(self, scope: str) -> Path:
         return self.path / f"cache.{make_id('s', scope)}"
 
-    def discard_caches(self, files: Iterable[Path]) -> None:
-        for file in files:
-            if file.exists():
-                file.unlink()
-                sync(self.path)
+    def discard_caches(self, scope: str | None = None) -> None:
+        """Delete a scope's cache, with any draft of it, or every scope's."""
+        for file in list(self.path.glob("cache.*" if scope is None else f"{self.cache_file(scope).name}*")):
+            file.unlink()
+            sync(self.path)
 
     def mark_erasure(self) -> None:
         """Tell open snapshots that they hold something that is being forgotten. Call it while paused."""

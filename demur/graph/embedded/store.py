@@ -14,13 +14,20 @@ from demur.graph.signals import uninterrupted
 from demur.graph.store import Header, Loss
 
 _CHECKPOINT_BYTES = 2**24
-_OVERWRITTEN_VALUES = 800
-_RECORDS_PER_VALUE = 10  # a copy of a large store costs more, so it is made less often
+_OVERWRITTEN_VALUES = 500
+_RECORDS_PER_VALUE = 20
 
 Filling = Callable[[Database], None]
 
 # The folders that this process has open for writing.
 held: set[Path] = set()
+
+
+def _is_bloated(store: TableStore, database: Database) -> bool:
+    """Shedding what the engine keeps of overwritten values costs a large store more, so it waits longer."""
+    return database.overwritten > _OVERWRITTEN_VALUES and database.overwritten * _RECORDS_PER_VALUE > sum(
+        position.head for position in store.positions.values()
+    )
 
 
 class MemoryStore(TableStore):
@@ -39,9 +46,8 @@ class MemoryStore(TableStore):
 
     def _transaction(self) -> AbstractContextManager[None]:
         """In memory there is no checkpoint, and only a copy sheds what overwriting leaves behind."""
-        if (overwritten := self._database.overwritten) > _OVERWRITTEN_VALUES:
-            if overwritten * _RECORDS_PER_VALUE > sum(position.head for position in self.positions.values()):
-                self.compact()
+        if _is_bloated(self, self._database):
+            self.compact()
         return super()._transaction()
 
     def _replace(self, fill: Filling) -> None:
@@ -95,8 +101,8 @@ class EmbeddedStore(TableStore):
     @uninterrupted()
     def commit(self, changes: Sequence[Change]) -> None:
         with self._files("written"), self._folder.paused():
-            if erased := [change.scope for change in changes if change.erases]:
-                self._folder.discard_caches(map(self.cache_file, erased))
+            for scope in (change.scope for change in changes if change.erases):
+                self._folder.discard_caches(scope)
                 self._folder.mark_erasure()
             super().commit(changes)
 
@@ -104,7 +110,7 @@ class EmbeddedStore(TableStore):
     def _transaction(self) -> Iterator[None]:
         folder = self._folder
         with self._files("written"), folder.paused():
-            if folder.log_size() > _CHECKPOINT_BYTES or self._database.overwritten > _OVERWRITTEN_VALUES:
+            if folder.log_size() > _CHECKPOINT_BYTES or _is_bloated(self, self._database):
                 self._reopen()
             folder.journal.begin()
             with self._database.transaction():
@@ -163,7 +169,7 @@ class EmbeddedStore(TableStore):
 
     def rebuild(self, header: Header, changes: Callable[[], Iterable[Change]]) -> None:
         with self._files("rewritten"):
-            self._folder.discard_caches(self._folder.path.glob("cache.*"))
+            self._folder.discard_caches()
         self._replace(lambda draft: self._build_into(draft, header, changes()))
 
     def compact(self) -> None:

@@ -21,6 +21,7 @@ from demur.graph.store import Header, Store
 
 _ERASURE_PENDING = "erasurePending"
 _EDGES_PER_FLUSH = 100_000  # each load has a fixed cost, so small scopes go together
+_MOST_TO_LOOK_UP = 1_000
 _PRUNE = """
 MATCH (a:AuditEvent) WITH a.scope AS scope, a.actor AS actor, max(a.id) AS latest
 MATCH (old:AuditEvent) WHERE old.scope = scope AND old.actor = actor AND old.id < latest AND old.recordedAt < $before
@@ -93,8 +94,17 @@ class TableStore(Store):
         if scope not in self.positions:
             return iter(())
         returned = ", ".join("''" if name == "metadata" and self.format < 2 else f"n.{name}" for name in columns)
-        statement = f"MATCH (n:{table}) WHERE n.scope = $scope AND n.seq > $after RETURN {returned}"
-        return self._database.stream(statement, {"scope": scope, "after": after})
+        scan = f"MATCH (n:{table}) WHERE n.scope = $scope AND n.seq > $after RETURN"
+        database, within, wanted = self._database, {"scope": scope, "after": after}, self.positions[scope].head - after
+        if not after or wanted > _MOST_TO_LOOK_UP:
+            return database.stream(f"{scan} {returned}", within)
+        # A scan reads its columns in every row, wanted or not.
+        if table == "Record":
+            ids = [rows.record_id(scope, after + step + 1) for step in range(wanted)]
+        else:
+            ids = [node for [node] in database.run(f"{scan} n.id", within)]
+        lookup = f"MATCH (n:{table} {{id: $id}}) RETURN {returned}"
+        return (row for node in ids for row in database.run(lookup, {"id": node}))
 
     def _transaction(self) -> AbstractContextManager[None]:
         return self._database.transaction()

@@ -22,8 +22,9 @@ class Column:
         self._size += 1
 
     def __getstate__(self) -> dict[str, Any]:
-        """The spare room is left out, as it holds whatever was in that memory before."""
-        return {"_data": self[:], "_size": self._size}
+        """The spare room is blanked, as it holds whatever was in that memory before."""
+        spare = np.zeros((self._size // 16, *self._data.shape[1:]), self._data.dtype)
+        return {"_data": np.concatenate([self[:], spare]), "_size": self._size}
 
     def __getitem__(self, index: Any) -> NDArray[Any]:
         found: NDArray[Any] = self._data[: self._size][index]
