@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -160,3 +161,10 @@ def test_a_feed_sheds_what_the_engine_keeps_of_overwritten_values(tmp_path, monk
             memory.remember("Widget", "price", f"${day}", id="price", replace=True, at=f"2024-01-{day:02}")
             assert memory._session.vault.store._database.overwritten < 50
         assert values(memory) == ["$15"] and len(memory.history("Widget")) == 15 and memory.doctor() == []
+
+
+def test_piped_output_is_utf_8_whatever_the_code_page(tmp_path):
+    with Memory(tmp_path, user="ada", linker=False) as memory:
+        memory.remember("ada", "lives_in", "Łódź")
+    command = [Path(sys.executable).with_name("demur"), "claims", "--store", tmp_path, "--user", "ada"]
+    assert "Łódź" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}).decode()

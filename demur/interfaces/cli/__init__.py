@@ -8,12 +8,16 @@ import demur
 from demur import DemurError, InvalidInputError, NotFoundError, PermissionDeniedError
 from demur.interfaces import demo as story
 from demur.interfaces.cli import cypher, explore, ingest, operating, reading, serving, sync, writing
-from demur.interfaces.terminal import plain
+from demur.interfaces.terminal import plain, prepare_streams
 
 _EXIT_CODES = {InvalidInputError: 2, NotFoundError: 3, PermissionDeniedError: 4}
 
 
 class _Commands(click.Group):
+    def make_context(self, *arguments: Any, **options: Any) -> click.Context:
+        prepare_streams()
+        return super().make_context(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
