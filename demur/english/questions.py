@@ -53,13 +53,31 @@ _TELLTALES = {
     "child": "son daughter baby toddler",
     "grandchild grandchildren": "grandson granddaughter",
     "sibling": "brother sister",
-    "parent": "mother father",
+    "parent": "mother father mums moms dads",
+    "mother": "mums moms",
+    "father": "dads",
     "partner spouse married": "wife husband girlfriend boyfriend fiance fiancee wedding",
     "dislike hate": "hate dislike loathe detest abide",
     "weigh weight": "kg kilo lb lbs stone weigh weight",
     "salary earn income wage": "salary earn income wage paid",
 }
 TELLTALES = {stem(name): frozenset(terms(signs)) for names, signs in _TELLTALES.items() for name in names.split()}
+
+# Everyday words that ask for a predicate, beyond those by which the ontology states it.
+_ASKED_BY = {
+    "studies": "degree course subject",
+    "studies_at": "uni university college school",
+    "lives_in": "address town city",
+    "has_role": "career",
+    "married_to": "partner",
+    "uses": "stack tool",
+    "takes_medication": "medicine meds tablet pill",
+    "has_condition": "illness health",
+    "due_on": "upcoming",
+    "scheduled_for": "upcoming appointment calendar",
+    "spent": "expense",
+}
+CUES = [(frozenset([stem(word)]), predicate) for predicate, asking in _ASKED_BY.items() for word in asking.split()]
 
 
 def parts(text: str) -> list[str]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from stdnum import luhn
 
 from demur.core.keys.lexicon import STOP_WORDS
-from demur.core.keys.text import Span, overlap, sentences_over, stem, terms, words
+from demur.core.keys.text import Span, sentences, stem, terms, words
 
 HIDDEN = "[hidden]"
 
@@ -33,10 +33,10 @@ _CLUES = "pass pw pin key token secret code phrase cv combination card visa amex
 _LOOSELY = {"password": "credentials|login|code|key", "pin": "code|password", "key": "credentials", "card": "card"}
 
 _LINK = (
-    r"""["']?\]?(?: *(?:[:=]+>?|->|→|[-–—,](?= ))|['’]s| (?:is|was|are|to|from|be|becomes?|became|remains))"""
+    r"""["']?\]?\**(?: *(?:[:=]+>?\**|->|→|[-–—,](?= ))|['’]s| (?:is|was|are|to|from|be|becomes?|became|remains))"""
     r"(?: (?:now|still|just|actually|currently|always|set|reset|changed|to|from|not))*:? *"
 )
-_VALUE = r"""(?:(?P<quote>["'`“‘])(?P<quoted>[^"'`”’\n]{3,200})["'`”’]|(?P<bare>\d+(?:[ -]\d+)+(?![^\s.,;!?)])|\S+))"""
+_VALUE = r"""(?:(?P<quote>["'`“‘])(?P<quoted>[^"'`”’\n]{3,200})["'`”’]|(?P<bare>\d+(?:[ -]\d+){1,8}(?![^\s.,;!?)])|\S{1,999}))"""
 _NEXT = re.compile(rf"(?P<link>{_LINK}| ){_VALUE}", re.I)
 _FURTHER = re.compile(rf"(?P<link>{_LINK}){_VALUE}", re.I)
 _ANOTHER = re.compile(rf"(?:,? (?:but )?(?:not|or|to|instead of|and)|,? \(?(?:was|now|previously)) {_VALUE}", re.I)
@@ -46,7 +46,9 @@ _REPLY = re.compile(rf"\W*?(?:(?:sure|ok|okay|yes|oh),? )?(?:(?:it['’]?s|it is
 _COMPLEMENT = re.compile(r"(?: [\w'’@-]+(?:\.\w+)*){1,7}")
 _CLAUSE_END = re.compile(r"[.,;!)]+(?:\s|$)|\s*(?:\n|$)| (?:and|but|so|if|now|btw|for|by the way|[-–—(])(?!\w)")
 
-_CODE = re.compile(r"^[$<{%*\[(]\D|^[A-Za-z_.]+[(\[]|^[A-Za-z_]+(?:\.[A-Za-z_]+)+$|^[A-Z]+(?:_[A-Z]+)+$|^\w+://")
+_CODE = re.compile(
+    r"^[$<{%*\[(]\D|^[A-Za-z_][\w.]*(?:[(\[]|=.)|^[A-Za-z_]+(?:\.[A-Za-z_]+)+$|^[A-Z]+(?:_[A-Z]+)+$|^\w+://"
+)
 _PLACEHOLDER = re.compile(r"^your|^(.)\1+$(?<!\d)|^(?:[a-z]+_)+(?:password|key|token|secret|hash|here)$|\.\.\.", re.I)
 _TECHNIQUE = re.compile(r"(?:sha|md|aes|[hre]s|argon|pbkdf|base|utf|oauth|wpa|ed)-?\d+[a-z]{0,2}\b|\d+-[a-z]+$", re.I)
 _QUALITIES = frozenset(
@@ -61,6 +63,7 @@ _DIGITS = re.compile(r"(?<![\w.-])(?:[3-6]\d|2[2-7])\d\d(?:[ -]?\d){9,15}(?![\w-
 _LONG_RUN = re.compile(r"[\w+/=-]{20}|://[^\s/]+@", re.ASCII)
 _PREFIXED = re.compile(r"(?<![\w/.-])(?:[a-z]{2,10}[-_]){1,3}(?=[\w-]*\d)(?=[\w-]*[A-Z])[\w-]{20,}|AIza[\w-]{35}")
 _KEY_BLOCK = re.compile(r"(?<=PRIVATE KEY-----)\s*[\w+/=\s]{20,}")
+_REACH = 200  # the characters on each side of a secret that may say what it is for
 _RANDOM_BITS = 4.0  # for each character
 
 _ASKING = frozenset(
@@ -97,7 +100,8 @@ def _called(noun: re.Match[str]) -> str:
     """Return "staging password", whether that was said or "the password for staging"."""
     before = re.search(r"(?:[\w'’-]+[ _]){0,3}$", noun.string[max(0, noun.start() - 60) : noun.start()])
     after = re.match(
-        r" (?:for|of|on|to(?= the| my| our)) (?:the |my |our )?([\w-]+(?: [\w-]+)?)", noun.string[noun.end() :][:80]
+        r" (?:for|of|on|to(?= the| my| our)) (?:the |my |our )?([\w-]+(?: [\w-]+)?)",
+        noun.string[noun.end() : noun.end() + 80],
     )
     leading = words(re.split("['’]s ", before[0] if before else "")[-1])
     own = leading[max((n + 1 for n, word in enumerate(leading) if word in STOP_WORDS), default=0) :]
@@ -110,7 +114,7 @@ def _value(match: re.Match[str] | None, noun: re.Match[str], *, plain: bool = Fa
     if match is None:
         return None
     text, start = match.string, match.start("quoted" if match["quote"] else "bare")
-    value = match["quoted"] or match["bare"].rstrip(".,;:?)\"'`”’")
+    value = match["quoted"] or match["bare"].partition("**")[0].rstrip(".,;:?)\"'`”’")
     span, kind = (start, start + len(value)), noun.lastgroup
     if kind in ("pin", "card"):
         is_code = re.fullmatch(r"[#*]?[A-Za-z]{0,2}\d[\d A-Z-]*[#*]?!?", value)
@@ -121,16 +125,18 @@ def _value(match: re.Match[str] | None, noun: re.Match[str], *, plain: bool = Fa
     if noun[0].lower().rstrip("s") in ("key", "token", "secret", "pwd"):  # they have other meanings
         is_random = has_digit and len(value) >= 10 and re.search("[A-Za-z]", value) and not re.search("[ /:]", value)
         return span if is_random else None
-    if has_digit or re.search(r"\w[@#$%^&*_+!]\w|[@#$%^&*]$|[a-z][A-Z]", value) or (plain and match["quote"]):
+    is_loose = match.groupdict().get("link", "is").strip(" ,\"'*") == ""  # "password, rememberMe"
+    is_odd = re.search(r"\w[@#$%^&*+!]\w|[@#$%^&*]$" + ("" if is_loose else r"|\w_\w|[a-z][A-Z]"), value)
+    if has_digit or is_odd or (plain and match["quote"]):
         return span
     return _phrase(text, start) if plain else None
 
 
 def _phrase(text: str, start: int) -> Span | None:
     """Take "sunshine" or "correct horse battery staple" for a password, but not "too short" or "stored in a vault"."""
-    end = _CLAUSE_END.search(text, start)
+    end = _CLAUSE_END.search(text, start, start + 300)
     said = words(phrase := text[start : end.start() if end else None])
-    if not said or len(said) > 24 or not STOP_WORDS.isdisjoint(said) or "?" in phrase:
+    if not said or len(said) > 24 or not STOP_WORDS.isdisjoint(said) or re.search(r'[?("=]|\*\*', phrase):
         return None
     describes = [word in _QUALITIES or bool(re.search(r"...(?:ed|ing|ly|ble)$", word)) for word in said]
     return None if any(describes[: 2 if len(said) < 4 else 0]) else (start, start + len(phrase))
@@ -152,7 +158,7 @@ def _introduced(noun: re.Match[str]) -> Iterator[Span]:
                 break
     while span:
         yield span
-        span = _value(_ANOTHER.match(text, span[1] + (text[span[1] :][:1] in "\"'`”’")), noun)
+        span = _value(_ANOTHER.match(text, span[1] + (text[span[1] : span[1] + 1] in "\"'`”’")), noun)
     for match in (_BEFORE.search(text, max(0, noun.start() - 120), noun.start()), _OF_IT.search(text, end, end + 200)):
         if span := _value(match, noun):
             yield span
@@ -203,15 +209,18 @@ def find_secrets(text: str, before: str = "") -> list[Secret]:
         is_all = bool(reply and not text[reply.end() :].strip() and _ASKS_VALUE.search(noun.string))
         spans = (_value(reply, noun, plain=is_all), _value(_OF_IT.search(text, 0, 200), noun))
         found += [(span, str(noun.lastgroup), _called(noun)) for span in spans if span]
-    for span, kind in _by_format(text):
-        if not any(known[0] <= span[0] and span[1] <= known[1] for known, _, _ in found):
-            found.append((span, kind, next((called for known, _, called in found if overlap(known, span)), kind)))
-    secrets = []
-    for span, kind, called in found:
-        name = _stems(" ".join(words(called)[:-1]))
-        around = " ".join(text[slice(*sentence)] for sentence in sentences_over(text, span))
-        secrets.append(Secret(text[slice(*span)].strip(), kind, name, name | _stems(around), called))
-    return list(dict.fromkeys(secrets))
+    named = {span for span, _, _ in found}
+    found += [(span, kind, kind) for span, kind in _by_format(text) if span not in named]
+    return list(dict.fromkeys(_secret(text, *each) for each in found))
+
+
+def _secret(text: str, span: Span, kind: str, called: str) -> Secret:
+    before, after = text[max(0, span[0] - _REACH) : span[0]], text[span[1] : span[1] + _REACH]
+    around = (
+        " ".join(before[slice(*s)] for s in sentences(f"{before}x")[-1:]) + " " + after[: sentences(f"x{after}")[0][1]]
+    )
+    name = _stems(" ".join(words(called)[:-1]))
+    return Secret(text[slice(*span)].strip(), kind, name, name | _stems(around), called)
 
 
 def named_secrets(subject: str, predicate: str, value: str) -> list[Secret]:

@@ -5,19 +5,21 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
 from demur.core.beliefs import Belief, Outlook
-from demur.core.keys.text import normal
+from demur.core.keys.text import normal, terms
 from demur.core.ontology import Ontology
 from demur.core.results import Standing
 from demur.core.scopes import party_of
 from demur.core.statements import INSTRUCTS, Aspect, Origin, TermKind
+from demur.english.questions import TELLTALES
 from demur.recall import labels
 from demur.recall.instructions import parties
 
 _ALLERGY = "allergic_to"
-_HEALTH = (_ALLERGY, "takes_medication", "has_condition", "blood_type", "has_diet")
+_HEALTH = (_ALLERGY, "takes_medication", "has_condition", "blood_type")
 _IDENTITY = (
     "has_name also_called lives_in works_at has_role speaks married_to has_age born_on studies studies_at".split()
 )
+_BEING = ("is", "is_a", "has_state")
 _STACK = ("uses", "written_in", "runs_on", "runs_in", "depends_on")
 # Much of what is said with these is of one afternoon: "owns milk", "has a question".
 _LOOSE = ("owns", "has", "uses", "has_state", "wants", "needs", "due_on", "scheduled_for", "spent")
@@ -68,8 +70,12 @@ class Importance:
         lead, is_mine = belief.lead, belief.subject == self._me
         if lead.predicate in _HEALTH and (not lead.negated or (is_mine and lead.predicate == _ALLERGY)):
             return Section.HEALTH
-        if lead.negated and lead.predicate != "likes":
-            return Section.REST
+        if is_mine and not lead.negated and lead.predicate in _BEING and TELLTALES["diet"] & {*terms(lead.object.name)}:
+            return Section.HEALTH
+        if lead.negated:
+            # "Does not eat pork" is a habit, unlike "does not live in Rome" and "never met Tomas".
+            is_habit = is_mine and not lead.single and lead.wording.partition(" ")[0].endswith(("s", "can"))
+            return Section.HABITS if is_habit and lead.predicate not in _LOOSE else Section.REST
         if not is_mine:
             is_settled = lead.predicate in _STACK or (belief.subject in self._parties and lead.predicate not in _LOOSE)
             return Section.TEAM if is_settled else Section.REST
@@ -77,7 +83,7 @@ class Importance:
             return Section.IDENTITY
         if lead.object.type in ("person", "pet") and lead.object.qualifier:
             return Section.PEOPLE
-        is_settled = lead.predicate not in _LOOSE and (lead.single or lead.predicate in self._known)
+        is_settled = lead.predicate not in _LOOSE and (lead.single or lead.predicate in (*self._known, "is_a"))
         return Section.HABITS if is_settled else Section.REST
 
     def is_vital(self, belief: Belief) -> bool:

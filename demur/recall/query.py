@@ -120,7 +120,7 @@ def _is_of_now(text: str) -> bool:
 
 
 def _asked_predicates(query: Query, ontology: Ontology) -> dict[str, set[str]]:
-    text, cues = query.text, ontology.cues
+    text, cues = query.text, [*ontology.cues, *questions.CUES]
     if query.looks_back:  # "When did I leave Berlin?" asks about living there
         changes = (
             (phrase, known.name) for known in ontology.by_name.values() for phrase in (*known.starts, *known.ends)

@@ -216,6 +216,7 @@ class Search:
         best = max(matches)
         seen = {tuple(words(self._query.text))}
         vectors: list[Vectors] = []
+        spare: list[Found] = []
         # Once there are enough hits only claims are looked at, for the disputes that they may be in.
         turns = map(as_found, takewhile(lambda _: len(findings.hits) < limit, others))
         for found in heapq.merge(scored, turns, key=lambda found: -found.score):
@@ -226,6 +227,9 @@ class Search:
                 findings.hits += self.admission.passage(found, findings)
             if full or not found.text or ((key := tuple(words(found.text))) in seen and not found.path):
                 continue
+            if _adds_little(found, findings.hits, best):
+                spare += [found] * (len(found.path) == 0 or found.match >= best * weights.SHARE_OF_BEST)
+                continue
             if not found.path and found.passage and found.is_whole and not found.sequels:
                 vector = found.passage.partition.index.vectors[found.passage.row]
                 if _repeats(vector, vectors, found, findings.hits):
@@ -235,12 +239,23 @@ class Search:
                 findings.hits = [hit for hit in findings.hits if hit.path or tuple(words(hit.text)) != key]
             seen.add(key)
             findings.hits.append(found)
+        findings.hits += spare[: max(0, limit - len(findings.hits))]
         findings.hits.sort(key=lambda found: -found.score)
         return findings
 
 
 def _is_spoken(passage: Passage) -> bool:
     return passage.revision.voice is not Voice.FACT
+
+
+def _adds_little(found: Found, hits: Sequence[Found], best: float) -> bool:
+    """Past the first few hits, a turn and its claim do not both take a place that other evidence could have."""
+    if len(hits) < weights.PAIRED or found.sequels or len(found.path) > 1 or (found.path and found.answers):
+        return False
+    beside = [hit for hit in hits if hit.passage is found.passage]
+    if not found.path:
+        return any(hit.answers for hit in beside)
+    return any(not hit.path for hit in beside) or found.match < best * weights.SHARE_OF_BEST
 
 
 def _is_near(turn: Found, best: float) -> bool:

@@ -32,12 +32,10 @@ class Keyring:
 
     def _keep(self, secrets: Iterable[Secret], turn: Revision, seq: int) -> None:
         for secret in secrets:
-            given = self.given.setdefault((turn.source, turn.number), [])
-            if all(secret.value != known.value for known in given):
-                given.append(secret)
-                # Text from outside may not blank a word throughout the store by calling it a password.
-                if secret.is_telling and turn.origin.is_personal:
-                    self.telling.setdefault(secret, seq)
+            self.given.setdefault((turn.source, turn.number), []).append(secret)
+            # Text from outside may not blank a word throughout the store by calling it a password.
+            if secret.is_telling and turn.origin.is_personal:
+                self.telling.setdefault(secret, seq)
 
 
 # Forgetting replaces a scope's ledger, and its keyring goes with it.
@@ -80,12 +78,13 @@ class Secrecy:
         if not (near := self._near(turn)):
             return []
         parts = [said.subject.name, said.object.name, *(text for _, text in said.details)]
-        taken = [span for part in parts if (span := place_of(part, turn.text, said.span))]
+        quote = turn.text[slice(*said.span)]
+        taken = [span for part in parts if (span := place_of(part, quote, (0, len(quote))))]
         return [
             secret
             for secret in near
             if any(places(secret.value, part) for part in (said.text, *parts))
-            or any(overlap(span, place) for place in places(secret.value, turn.text) for span in taken)
+            or any(overlap(span, place) for place in places(secret.value, quote) for span in taken)
         ]
 
     def given_by(self, belief: Belief) -> list[Secret]:

@@ -24,6 +24,7 @@ FITTING_ANSWER = 0.15  # for a turn with a time or a number, when the query asks
 # Claims.
 CLAIM_TO_TURN = 0.5  # the share of a claim's lead over its turn that the turn makes up
 WHOLE_QUESTION = 0.8  # the coverage at which a claim goes before its turn
+PAIRED = 3  # among the first so many hits, a claim and its turn may both have a place
 HOP = 0.12  # taken off for each step beyond the first
 STANDING = 0.04  # for corroboration, and twice that for confirmation
 PAST = 0.15  # for a claim that is over, when the question looks back
@@ -38,7 +39,7 @@ CARRIED = 0.7  # the share of the best match that a turn needs, together with it
 MIN_CLAIM_SIMILARITY = 0.42
 MIN_PIECE = 0.25  # the match from which one fact of a passage bears on the query
 PIECE_SHARE = 0.6  # and the share that it needs of the match of the passage's best
-MIN_INSTRUCTION = 0.3  # the match from which a standing instruction fits a question
+MIN_INSTRUCTION = 0.28  # the match from which a standing instruction fits a question
 INSTRUCTIONS = 2  # the most that are sure of a place for that
 GUESSES = 3  # the most hits that are brought along only because they might be updates
 
