@@ -36,7 +36,8 @@ _LINK = (
     r"""["']?\]?\**(?: *(?:[:=]+>?\**|->|→|[-–—,](?= ))|['’]s| (?:is|was|are|to|from|be|becomes?|became|remains))"""
     r"(?: (?:now|still|just|actually|currently|always|set|reset|changed|to|from|not))*:? *"
 )
-_VALUE = r"""(?:(?P<quote>["'`“‘])(?P<quoted>[^"'`”’\n]{3,200})["'`”’]|(?P<bare>\d+(?:[ -]\d+){1,8}(?![^\s.,;!?)])|\S{1,999}))"""
+_QUOTED = r"""(?P<quote>["'`“‘])(?P<quoted>[^"'`”’\n]{3,200})["'`”’]"""
+_VALUE = rf"(?:{_QUOTED}|" + r"""(?P<bare>\d+(?:[ -]\d+){1,8}(?![^\s.,;!?)])|\S{1,999}))"""
 _NEXT = re.compile(rf"(?P<link>{_LINK}| ){_VALUE}", re.I)
 _FURTHER = re.compile(rf"(?P<link>{_LINK}){_VALUE}", re.I)
 _ANOTHER = re.compile(rf"(?:,? (?:but )?(?:not|or|to|instead of|and)|,? \(?(?:was|now|previously)) {_VALUE}", re.I)

@@ -10,11 +10,12 @@ from demur.core.records import Assertion
 from demur.core.results import Refusal, Refused
 from demur.core.statements import Voice
 from demur.recall import weights
-from demur.recall.cutting import Cut, Piece, joined, side_of, weigh_passage
+from demur.recall.cutting import Cut, Piece, joined, weigh_passage
 from demur.recall.findings import Filters, Findings, Found, as_found, turns_of
 from demur.recall.gate import Vantage, Verdict, weigh
 from demur.recall.passages import Passage, Probe, Scan
 from demur.recall.secrecy import Secrecy
+from demur.recall.taints import Taints, side_of
 from demur.recall.updates import Sequel, sequels
 
 
@@ -35,6 +36,7 @@ class Admission:
         self._browses = browses  # the query has no topic, so every piece bears on it
         self._probe, self._scans, self._vantage, self._filters, self._embed = probe, scans, vantage, filters, embed
         self._secrecy = secrecy
+        self._taints = {outlook: Taints(outlook, vantage) for outlook in secrecy}
 
     def claim(self, found: Found, findings: Findings) -> None:
         belief = found.path[-1]
@@ -85,7 +87,7 @@ class Admission:
     def _cut(self, found: Found, passage: Passage) -> Cut | None:
         if not self._filters.admit(passage.revision):
             return None
-        cut = weigh_passage(passage.revision, passage.span, found.outlook, self._vantage)
+        cut = weigh_passage(passage.revision, passage.span, self._taints[found.outlook])
         kept = (p.span for p in cut.pieces if not p.is_outdated and not self._vantage.blocking(p.reasons))
         found.verdict, found.is_whole, found.spans = (
             cut.verdict,
@@ -113,8 +115,10 @@ class Admission:
         if not text or self._browses:
             return bool(text)
         about = max((weights.FACT * self._aboutness(piece) for piece in kept), default=0.0)
-        similarity = max(about, float(self._probe.similarity(self._embed(text))))
         coverage = self._probe.coverage(set(terms(text)))
+        if not found.verdict.refusals and (about >= weights.MIN_SIMILARITY or coverage >= weights.MIN_COVERAGE):
+            return True  # its vector, which takes as long as the query's, could change nothing
+        similarity = max(about, float(self._probe.similarity(self._embed(text))))
         if found.verdict.refusals:  # what is only outdated is shown too, so the rest keeps its place beside it
             found.adjust("vector", similarity - passage.similarity)
             found.adjust("keyword", weights.KEYWORD * (min(coverage, passage.coverage) - passage.coverage))

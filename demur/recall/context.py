@@ -57,9 +57,7 @@ def _claim_line(claim: Claim, now: datetime) -> str:
     cited = list(dict.fromkeys(item.document or item.source_id for item in claim.evidence))[-3:]
     is_over = claim.status in ("ended", "superseded") or (claim.valid_until is not None and claim.valid_until <= now)
     tense = "In the past: " if is_over and not claim.is_event else ""
-    return _inert(
-        f"- {tense}{_detailed(claim)} ({'; '.join(notes)}) [{', '.join(cited)}]"
-    )
+    return _inert(f"- {tense}{_detailed(claim)} ({'; '.join(notes)}) [{', '.join(cited)}]")
 
 
 def profile_line(claim: Claim) -> str:

@@ -1,28 +1,18 @@
 """The gate's verdict on a passage. What is refused or outdated is cut out of it, and its neighbours stay."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from demur.core.beliefs import Belief, Dispute, Outlook, Status
-from demur.core.keys.text import Span, mentions, name_candidates, overlap, sentences, terms
-from demur.core.records import Assertion, Fact, Revision, Side
+from demur.core.beliefs import Dispute, Outlook
+from demur.core.keys.text import Span, mentions, overlap, sentences, terms
+from demur.core.records import Assertion, Fact, Revision
 from demur.core.remarks import REMARK
 from demur.core.results import Refusal
-from demur.core.statements import Aspect, Origin, Term, Voice
+from demur.core.statements import Origin, Voice
 from demur.english import signals
-from demur.recall.gate import Vantage, Verdict, weigh_wording
-
-# An entity that is mentioned more often than this is a topic, not a value that an assistant echoes.
-_ECHO_DEGREE = 50
-
-
-class Taint(NamedTuple):
-    """Something that was asserted, and what the gate holds against saying it again."""
-
-    assertion: Assertion
-    verdict: Verdict
-    belief: Belief | None = None
+from demur.recall.gate import Verdict
+from demur.recall.taints import Taint, Taints
 
 
 @dataclass(slots=True)
@@ -55,7 +45,8 @@ class Cut(NamedTuple):
     is_whole: bool = True
 
 
-def weigh_passage(revision: Revision, span: Span, outlook: Outlook, vantage: Vantage) -> Cut:
+def weigh_passage(revision: Revision, span: Span, taints: Taints) -> Cut:
+    outlook, vantage = taints.outlook, taints.vantage
     ledger, cap = outlook.ledger(revision.scope), outlook.cap(revision.scope)
     whole = [
         reason
@@ -70,8 +61,8 @@ def weigh_passage(revision: Revision, span: Span, outlook: Outlook, vantage: Van
         return Cut("", Verdict(whole, refusals), is_whole=False)
     text = revision.text[span[0] : span[1]]
     facts = [fact for fact in ledger.facts_in(revision, cap) if overlap(fact.span, span)]
-    own, heard = list(_taints(revision, outlook, vantage, own=True)), list(_heard(revision, outlook, vantage))
-    echoes = [*_named(revision, text, outlook, vantage), *_valued(revision, text, outlook, vantage)]
+    own, heard = taints.own(revision), list(taints.heard(revision))
+    echoes = [*taints.named(revision, text), *taints.valued(revision, text)]
     if not (own or heard or echoes):
         return Cut(
             text.strip(), Verdict(whole, []), [Piece(f.span, revision.text[slice(*f.span)], 0, f) for f in facts]
@@ -154,73 +145,3 @@ def _repeats(piece: Piece, taint: Taint, revision: Revision, outlook: Outlook, *
     # A bare number turns up by chance, unless the thing that it counts is named too.
     is_telling = any(not term.isdigit() for term in value) or bool(said & set(terms(home[slice(*fact.span)])) - value)
     return bool(value) and value <= said and is_telling
-
-
-def side_of(fact: Fact, outlook: Outlook) -> Side:
-    return outlook.ledger(fact.scope).side_of(fact, outlook.cap(fact.scope))
-
-
-def _taint(assertion: Assertion, outlook: Outlook, vantage: Vantage) -> Taint | None:
-    if outlook.ledger(assertion.scope).rereadings.has_dropped(assertion.id, outlook.cap(assertion.scope)):
-        return None  # a misreading says nothing against the words
-    belief = outlook.belief_of(assertion)
-    return None if belief is None else Taint(assertion, weigh_wording(assertion, belief, outlook, vantage), belief)
-
-
-def _taints(revision: Revision, outlook: Outlook, vantage: Vantage, *, own: bool) -> Iterator[Taint]:
-    """Yield what a turn asserted that may not be repeated as it stands, or that a conflict bears on."""
-    ledger, cap = outlook.ledger(revision.scope), outlook.cap(revision.scope)
-    standing = ledger.stands(revision.source, revision.number, cap)
-    decided = (
-        fact.id
-        for fact in ledger.facts_in(revision, cap)
-        if any(name in each.decisions for name in (fact.id, *fact.claims) for each in outlook.ledgers)
-        and fact.id in ledger.side_of(fact, cap)
-    )
-    for assertion in (*ledger.read_in(revision, cap), *filter(None, map(ledger.assertion, decided))):
-        if assertion.aspect is Aspect.WITHDRAWAL:
-            yield Taint(assertion, Verdict([Refusal.RETRACTED], []))
-        elif (taint := _taint(assertion, outlook, vantage)) and taint.belief and not taint.verdict.is_clear:
-            # An untrusted turn cannot silence the reply to it, and a removed one no longer speaks at all.
-            if own or standing or taint.belief.fate is Status.UNSUPPORTED:
-                yield taint
-
-
-def _heard(revision: Revision, outlook: Outlook, vantage: Vantage) -> Iterator[Taint]:
-    """Yield the taints of the turn that this one answers."""
-    for before in outlook.ledger(revision.scope).revisions(revision.follows or "", outlook.cap(revision.scope)):
-        if before.speaker != revision.speaker and before.origin is not Origin.UNTRUSTED:
-            for taint in _taints(before, outlook, vantage, own=False):
-                if revision.voice is Voice.ASSISTANT or Refusal.NO_EVIDENCE not in taint.verdict.reasons:
-                    yield taint
-
-
-def _named(revision: Revision, text: str, outlook: Outlook, vantage: Vantage) -> Iterator[Taint]:
-    """An assistant repeats what it was told, many turns later. Yield the entities it names that no longer hold."""
-    if revision.voice is not Voice.ASSISTANT:
-        return
-    for name in dict.fromkeys(name for name, _ in name_candidates(text)):
-        for entity in outlook.entities(Term(name)):
-            if outlook.degree(entity) > _ECHO_DEGREE:
-                continue
-            taints = [
-                taint
-                for assertion in outlook.mentioning(entity)
-                if assertion.origin is not Origin.UNTRUSTED and not assertion.negated
-                if (taint := _taint(assertion, outlook, vantage)) and taint.belief and taint.belief.object == entity
-            ]
-            single = [taint for taint in taints if taint.assertion.single]
-            if all(taint.verdict.reasons for taint in single or taints):
-                yield from single or taints
-
-
-def _valued(revision: Revision, text: str, outlook: Outlook, vantage: Vantage) -> Iterator[Taint]:
-    """Yield the linked facts whose values a turn may repeat. After a change, "my old flat" stands."""
-    for fact in outlook.linked_by_value(text):
-        assertion = outlook.assertion(side_of(fact, outlook)[0])
-        if assertion is None or assertion.at > revision.at or assertion.source == revision.source:
-            continue
-        taint = _taint(assertion, outlook, vantage)
-        if taint and taint.belief and all(revision.at < later.at for later in taint.belief.updated_by):
-            if taint.verdict.outdated or set(taint.verdict.reasons) - {Refusal.NO_EVIDENCE}:
-                yield taint

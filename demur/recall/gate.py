@@ -57,6 +57,8 @@ class Vantage:
     looks_back: bool = False  # the question asks for what is over
 
     def blocking(self, reasons: Sequence[Refusal]) -> list[Refusal]:
+        if not reasons:
+            return []
         tolerated = _TOLERATED[self.mode] | OVER if self.looks_back else _TOLERATED[self.mode]
         return [reason for reason in reasons if reason not in tolerated]
 
@@ -112,6 +114,8 @@ def weigh_wording(assertion: Assertion, belief: Belief, outlook: Outlook, vantag
     "I lived in Oslo until 2018" and "maybe it is 12" stay true as sentences, whatever becomes of their claims.
     """
     verdict = weigh(belief, outlook, vantage)
+    if not (verdict.reasons or verdict.disputes):
+        return verdict
     harmless = {Refusal.LOW_CONFIDENCE}
     if assertion.aspect is Aspect.PAST or (assertion.valid_until and assertion.valid_until.at <= assertion.at):
         harmless |= {Refusal.ENDED, Refusal.SUPERSEDED, Refusal.NOT_YET_VALID} - {_FATES.get(belief.fate)}

@@ -47,8 +47,9 @@ def _is_settled(said: Assertion, turn: Revision, outlook: Beliefs) -> bool:
     """Tell whether an assertion stays as it is: it has been decided on, or the new reading could not give it back."""
     decisions, has_fact = outlook.decisions_on([said]), outlook.fact_of(said) is not None
     is_decided = any(not (has_fact and isinstance(decision, Link | Review)) for decision in decisions)
-    # Forgetting blanks a whole sentence, and leaves the other claims that it made.
-    return is_decided or bool(said.targets) or not turn.text[slice(*said.span)].strip()
+    # Forgetting may blank a claim's words, and leave the claim.
+    words = turn.text[slice(*said.span)]
+    return is_decided or bool(said.targets) or not words.strip() or (bool(turn.tombstones) and "   " in words)
 
 
 def _rewords(new: Statement, said: Assertion) -> bool:

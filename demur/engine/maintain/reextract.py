@@ -7,6 +7,7 @@ from importlib.metadata import version
 
 from demur.core.errors import InvalidInputError, PermissionDeniedError
 from demur.core.keys.ids import make_id
+from demur.core.keys.text import blanked
 from demur.core.ledger import Ledger
 from demur.core.records import Assertion, Rereading, Resolution, Revision
 from demur.core.results import Receipt, Reextracted
@@ -19,6 +20,7 @@ from demur.engine.write.drafts import Draft, embed_drafts
 from demur.engine.write.extracting import extract
 from demur.engine.write.pipeline import extraction_receipt
 from demur.engine.write.screening import screen
+from demur.english.privacy.off_record import withheld
 
 Progress = Callable[[int, int], None]
 
@@ -90,7 +92,7 @@ def _reread(
             # Any of them may have been edited or forgotten since the run began.
             stored = (turn for source, _, seq in batch for turn in ledger.sources.get(source, ()) if turn.seq == seq)
             turns = [turn for turn in stored if _was_read(ledger, turn)]
-            drafts = [replace(Draft.like(turn, turn.text, extract=True), tombstones=turn.tombstones) for turn in turns]
+            drafts = [_draft(turn) for turn in turns]
             talk = [
                 draft for turn, draft in zip(turns, drafts, strict=True) for draft in (*_reply(ledger, turn), draft)
             ]
@@ -109,6 +111,12 @@ def _reread(
                 dropped = tuple(said.id for each in read for said in each.dropped)
                 write.add(Rereading, by=by, upto=batch[-1][2], dropped=dropped, sides=tuple(sides))
     return read, receipt
+
+
+def _draft(turn: Revision) -> Draft:
+    """An earlier release stored what the user asked it not to remember."""
+    text = blanked(turn.text, withheld(turn.text).spans) if turn.voice is Voice.USER else turn.text
+    return replace(Draft.like(turn, text, extract=True), tombstones=turn.tombstones)
 
 
 def _reply(ledger: Ledger, turn: Revision) -> list[Draft]:

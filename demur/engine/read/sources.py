@@ -18,6 +18,7 @@ from demur.recall.cutting import joined, weigh_passage
 from demur.recall.findings import Filters
 from demur.recall.gate import Mode, Vantage
 from demur.recall.secrecy import Secrecy
+from demur.recall.taints import Taints
 
 
 def source_of(
@@ -61,7 +62,7 @@ def sources(session: Session, filters: Filters, mode: str, part: slice) -> Listi
 
 
 def _gated(turn: Revision, outlook: Beliefs, vantage: Vantage) -> Source:
-    cut = weigh_passage(turn, (0, len(turn.text)), outlook, vantage)
+    cut = weigh_passage(turn, (0, len(turn.text)), Taints(outlook, vantage))
     kept = [piece for piece in cut.pieces if not vantage.blocking(piece.reasons)]
     text = joined(turn, cut.pieces, kept) if cut.verdict.refusals else turn.text.strip()
     masked = Secrecy(outlook).masked(text, turn)
