@@ -263,7 +263,7 @@ def test_the_key_of_a_value_in_a_clue(value, key):
 
 
 def test_the_hashes_of_clues_and_of_erased_sentences():
-    assert " ".join(Sign) == "value whole subject topic predicate affirmed denied owned rare unique entity"
+    assert " ".join(Sign) == "value whole subject topic predicate single affirmed denied owned rare unique entity"
     assert HASHES.clue(Sign.TOPIC, "ghent", "live") == "5266832cf982427df2ec0e36077d6e0c"
     assert HASHES.sentence("She has a bad cold.", "m1", "ada") == [
         "5a467be73cd184777e3c78e669c6e93a",

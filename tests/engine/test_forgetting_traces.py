@@ -154,6 +154,20 @@ def test_the_other_facts_of_a_sentence_stay(ada):
     assert "Ghent" not in stored(ada) and "I like jazz" in stored(ada) and "where should I go tonight?" in stored(ada)
 
 
+def test_what_is_talked_about_at_length_loses_only_what_states_the_fact(ada):
+    claim = state(ada, "uses", "Bootstrap")
+    advice = [assistant(f"Page {n} uses Bootstrap for its grid. You can use Bootstrap here too.") for n in range(9)]
+    ada.add([*advice, assistant("I recall that you use Bootstrap.")])
+    assert ada.forget(claim=claim).passages[1:] == ["I recall that you use Bootstrap."]
+
+
+def test_a_medicine_goes_from_a_note_without_a_subject_and_from_its_echo(ada):
+    claim = state(ada, "takes_medication", "atorvastatin")
+    ada.add(chat("A new chart, please: losartan at breakfast, atorvastatin at bedtime.", "Bedtime: atorvastatin."))
+    ada.forget(claim=claim)
+    assert "atorvastatin" not in stored(ada) and "losartan at breakfast" in stored(ada)
+
+
 def test_a_named_subject_is_known_by_a_part_of_its_name_or_a_pronoun(ada):
     claims = [ada.remember(*fact).claims[0].id for fact in [("Mei", "lives_in", "Oslo"), ("GPU budget", "is", "$38k")]]
     turns, gone, kept = marked(

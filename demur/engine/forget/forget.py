@@ -50,7 +50,7 @@ def forget(session: Session, named: Named, scope: str | None, *, dry_run: bool) 
         raise InvalidInputError("user= erases a user from every scope, and does not go with scope=.")
     if kind in ("user", "session"):
         named = named._replace(**{kind: required(target, kind, MAX_NAME_CHARS)})
-    with session.vault.held(None), session.locked():  # a user's other sessions lie outside the ladder
+    with session.locked():
         scopes = _reach(session, named)
     with ExitStack() as turns:
         # A turn that is being extracted from has been screened against the tombstones as they were.
@@ -76,7 +76,8 @@ def _reach(session: Session, named: Named) -> set[str]:
         return {f"user:{name}", *own, *store.scopes_reached_by(f"user:{name}", name)}
     scopes = set(session.scopes())
     if not principal.group:  # what is said in a group must not depend on anyone's private scopes
-        scopes.update(key for key in store.positions if _is_own(session, key))
+        known = (*store.positions, *store.scopes_reached_by(principal.author, principal.name))
+        scopes.update(key for key in known if _is_own(session, key))
     if named.session is not None and principal.user is not None:
         scopes.add(session_scope(principal.user, named.session))
     return scopes

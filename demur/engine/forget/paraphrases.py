@@ -12,7 +12,7 @@ from demur.core.errors import ModelError
 from demur.core.keys.text import Span, chunks, mentions, overlap, sentences, terms
 from demur.core.records import Assertion, Bearing, Certainty, Revision
 from demur.core.remarks import REMARK
-from demur.core.statements import INSTRUCTS, TermKind, Voice
+from demur.core.statements import INSTRUCTS, Aspect, TermKind, Voice
 from demur.engine.forget.erasure import Erasure
 from demur.engine.forget.traces import author_of
 from demur.engine.runtime.session import Session
@@ -25,6 +25,7 @@ MIN_ENTAILMENT = 0.95
 _NEAREST_PASSAGES = 12
 _MIN_LIKENESS = 0.2
 _MOST_SENTENCES = 48
+_MOST_TERMS = 12  # a longer sentence seems to entail anything on its topic
 _AS_SAID = {"you are": "I am", "you were": "I was", "you're": "I'm", "your": "my", "you": "I"}
 _ADDRESS = re.compile(rf"\b(?:{'|'.join(_AS_SAID)})\b", re.IGNORECASE)
 
@@ -36,8 +37,9 @@ def linked(outlook: Beliefs, stated: Sequence[Assertion]) -> Iterator[Assertion]
 
 
 def take_entailing(session: Session, fact: Assertion, erasures: Sequence[Erasure]) -> None:
-    """Take "I'm expecting a baby" with "I am pregnant". Too much entails a denial, and nothing an order."""
-    if fact.negated or fact.predicate == INSTRUCTS or session.settings.models.linker is None:
+    """Take "I'm expecting a baby" with "I am pregnant". The model is trusted only on what affirms a state."""
+    is_state = fact.aspect is Aspect.STATE and not fact.negated and fact.predicate != INSTRUCTS
+    if not is_state or session.settings.models.linker is None:
         return
     doubtful = [
         (erasure, turn, span, premise)
@@ -89,7 +91,7 @@ def _premise(fact: Assertion, turn: Revision, words: str) -> str:
     words = " ".join(words.replace("’", "'").split())
     # A model takes any name or number for another, so those must be there to be read.
     needed = [word for word in fact.object.name.split() if not word.islower()] if fact.predicate != REMARK else []
-    if not terms(words) or (needed and not any(mentions(words, word) for word in needed)):
+    if not 0 < len(terms(words)) <= _MOST_TERMS or (needed and not any(mentions(words, word) for word in needed)):
         return ""
     if fact.subject.kind is not TermKind.SPEAKER:
         return words if mentions(words, fact.subject.name) else ""

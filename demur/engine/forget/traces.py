@@ -1,12 +1,16 @@
 """Following a forgotten fact into the other turns that give it away, and into the tombstone that bars it."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import product
+from functools import partial
+from itertools import chain, product
 
 from demur.adjudication.outlook import Beliefs
-from demur.core.keys.text import sentences
+from demur.core.keys.text import fold_case, sentences
 from demur.core.keys.tokens import key_of, tokens
+from demur.core.keys.values import analyse
+from demur.core.metadata import decode_metadata
 from demur.core.ontology import Ontology
 from demur.core.records import Assertion, Revision
 from demur.core.remarks import REMARK
@@ -16,6 +20,9 @@ from demur.engine.forget.erasure import Erasure
 from demur.engine.runtime.session import Session
 from demur.engine.write.redaction import Search, mouth
 from demur.english.privacy.clues import Clue, Sign, clues, rare_clues
+
+_MOST_ECHOES = 8  # turns
+_WORD = re.compile(r"\d|[^\W\d_]+")
 
 
 def hashes_of(session: Session, erasure: Erasure) -> Hashes:
@@ -54,27 +61,35 @@ class Traces:
             self.clues.update(clues(read, subjects, values, ontology))
             if said.predicate != REMARK:
                 self._spellings += [restated(said, subject=s, object=v) for s, v in product(subjects, values)]
+        every = chain(self.clues, *map(rare_clues, self._read.values()))
+        self._values = {clue[1] for clue in every if clue[0] is Sign.VALUE}
 
     def follow(self, erasures: Sequence[Erasure], *, hints: bool) -> None:
         """Redact what states the facts, and then what merely names a value that no claim holds any longer."""
-        stems = {stem for clue in self.clues if clue[0] is Sign.VALUE for stem in clue[1].split()}
-        suspects = [(erasure, [turn for turn in erasure.turns() if _may_hold(turn, stems)]) for erasure in erasures]
+        suspects = [(erasure, list(filter(self._is_suspect, erasure.turns()))) for erasure in erasures]
         for erasure, turns in suspects:
             erasure.names.update(map(value_of, self._read.values()))
             self._search(erasure, turns, hints=False)
         rare = [read for read in self._read.values() if not _is_held(read.object, erasures)]
-        self.clues.update(clue for read in rare for clue in rare_clues(read))
+        named = [turn for _, turns in suspects for turn in turns]
+        found = {clue for read in rare for clue in rare_clues(read)}
+        self.clues.update(clue for clue in found if clue[0] is not Sign.RARE or not _is_a_topic(clue[1], named))
         rare = [read for read in rare if (Sign.RARE, key_of(tokens(read.object.name))) in self.clues]
-        for erasure, turns in suspects if rare else ():
+        for erasure, turns in suspects if self.clues & found else ():
             self._search(erasure, turns, hints=hints)
             for read in rare if hints else ():
                 # An extractor may have put the value into a detail from a word such as "it".
                 for said in erasure.ledger.mentions.get(read.subject.key, ()):
                     erasure.of(erasure.ledger.revision_of(said)).strip(read.object.name, said.span)
 
+    def _is_suspect(self, turn: Revision) -> bool:
+        return _may_hold(
+            self._values, f"{turn.text} {decode_metadata(turn.metadata)} {turn.speaker}".replace("\\n", " ")
+        )
+
     def _search(self, erasure: Erasure, turns: Sequence[Revision], *, hints: bool) -> None:
         ledger, search = erasure.ledger, searching(erasure, self.clues, self._ontology)
-        search.hints = hints
+        search.hints, search.may_hold = hints, partial(_may_hold, self._values)
         close: dict[str, set[str]] = {}
         for said in (said for said in self.facts if said.scope == ledger.scope):
             own, read = ledger.revision_of(said), self._read[said.id]
@@ -127,10 +142,19 @@ def _as_read(outlook: Beliefs, said: Assertion) -> Statement:
     return restated(said, object=Term(text[slice(*fact.value)], TermKind.LITERAL), wording=around)
 
 
-def _may_hold(turn: Revision, stems: set[str]) -> bool:
-    said = tokens(f"{turn.text} {turn.metadata.replace(chr(92) + 'n', ' ')} {turn.speaker}")
-    has_number = any(stem[0].isdigit() for stem in stems)
-    return any(token.stem in stems or (has_number and token.is_number) for token in said)
+def _may_hold(keys: Collection[str], text: str) -> bool:
+    """Tell whether a text has all the words of some value. Any number may be a part of another."""
+    stems = {"".join(analyse(word).stems) for word in set(_WORD.findall(fold_case(text)))}
+    has_number = any(stem[:1].isdigit() for stem in stems)
+    return any(
+        all(has_number if s[0].isdigit() else s.rstrip("+#") in stems or not s.isascii() for s in key.split())
+        for key in keys
+    )
+
+
+def _is_a_topic(key: str, turns: Iterable[Revision]) -> bool:
+    """What is talked about at length is not known from the one fact, and its mentions are no echoes."""
+    return sum(_may_hold([key], turn.text) for turn in turns) > _MOST_ECHOES
 
 
 def _is_held(value: Term, erasures: Sequence[Erasure]) -> bool:

@@ -20,8 +20,9 @@ from demur.english.wording import sentence as worded
 S = TypeVar("S", bound=Statement)
 
 _TURNS_BACK = 12
+_OPENING_WORDS = 6  # a shorter start of a sentence only leads up to the rest
 _CLAUSE = re.compile(r"(?:^|(?<=[,;] )|(?<= [–—-] ))(?:(?![,;] | [–—-] ).)+")
-_OWN_OPENING = re.compile(r"(?i)(?:so |but |also )?(?:i|we|what|how|where|when|why|can|could|should|would|any)\b")
+_OWN_OPENING = re.compile(r"(?i)(?:so |but |and |also )?(?:i|we|what|how|where|when|why|can|could|should|would|any)\b")
 _PLACING = frozenset("near since like right next around diagnosed plus".split())
 _IN_A_LIST = re.compile(r"\b[A-Z]\w+(?:,|,? and|,? or) $")
 _OPENS_A_LIST = re.compile(r"(?:,| and| or) [A-Z]\w+(?:[,.]| and| or| are)")
@@ -48,7 +49,8 @@ class Redaction(Generic[S]):
             if merged and start <= merged[-1][1]:
                 start, end = merged[-1][0], max(end, merged.pop()[1])
             merged.append((start, end))
-        return [words for start, end in merged if (words := " ".join(self.text[start:end].split()))]
+        quoted = (" ".join(self.text[start:end].split()).strip(",; ") for start, end in merged)
+        return [words for words in quoted if words not in ("", "and", "so", "but")]
 
     def remove(self, span: Span) -> None:
         """Take a stretch with whatever was read from it."""
@@ -114,7 +116,8 @@ def _clauses(text: str, start: int, end: int) -> Iterator[Span]:
     for clause in _CLAUSE.finditer(text[start:end]):
         said = tokens(clause[0])
         is_note = len(said) > 2 and bool(said[0].stem) and not said[0].is_capital and said[0].word not in _PLACING
-        if is_note or (len(said) > 2 and clause.start() and _OWN_OPENING.match(clause[0])):
+        is_opening = not clause.start() and len(said) > _OPENING_WORDS
+        if is_note or is_opening or (len(said) > 2 and clause.start() and _OWN_OPENING.match(clause[0])):
             yield start + clause.start(), start + clause.end()
 
 
@@ -160,6 +163,7 @@ class Search:
     ontology: Ontology
     find: Callable[[str], Turn | None]  # a source's turn, as forgetting has left it
     is_held: Callable[[str], bool] = lambda _: False  # a claim names it again
+    may_hold: Callable[[str], bool] = bool  # a quick test, which spares reading most sentences
     hints: bool = False  # a person's passing mention loses the word too
 
     def _voices(self, turn: Turn, author: str) -> tuple[str, str]:
@@ -192,7 +196,7 @@ class Search:
         found, text = [], redaction.left
         for start, end in sentences(text):
             said = Sentence(text[start:end], me, you)
-            for giveaway in giveaways(said, before, self.known, echoes=echoes):
+            for giveaway in giveaways(said, before, self.known, echoes=echoes) if self.may_hold(said.text) else ():
                 place = (start + giveaway.place[0], start + giveaway.place[1])
                 if self._redact(giveaway._replace(place=place), redaction, is_close=giveaway.key in close):
                     found.append(giveaway._replace(place=place))
@@ -280,7 +284,7 @@ def _leaves(value: object) -> Iterator[str]:
 
 def _has_a_subject(said: Sentence) -> bool:
     """After "Sure!" a reply still answers the question."""
-    return len(said.tokens) > 3
+    return len(said.text.split(maxsplit=3)) > 3
 
 
 def _is_listed(text: str, place: Span) -> bool:

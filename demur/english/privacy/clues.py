@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from itertools import pairwise
 
-from demur.core.keys.tokens import Token, key_of, tokens
+from demur.core.keys.tokens import key_of, tokens
 from demur.core.keys.values import analyse, is_literal
 from demur.core.ledger import given_name
 from demur.core.ontology import Ontology
@@ -26,6 +26,7 @@ class Sign(StrEnum):
     SUBJECT = "subject"
     TOPIC = "topic"
     PREDICATE = "predicate"
+    SINGLE = "single"  # it is the one answer to its question
     AFFIRMED = "affirmed"
     DENIED = "denied"
     OWNED = "owned"  # "my diabetes" says it all, which "my tea" does not
@@ -39,6 +40,7 @@ Clue = tuple[str, ...]  # a sign, a value's key, and perhaps a word
 # A shorter number or quality turns up in other talk by chance.
 _TELLING_LITERAL_CHARS = 5
 _TASTES = frozenset("likes prefers uses wants needs eats drinks".split())
+_PERSONAL = frozenset("has has_condition takes_medication allergic_to owns drives".split())
 _CODE = re.compile(r"(?=\S*\d)(?=\S*[A-Za-z])\S{6,}|\+?(?:[ ()-]*\d){6,}(?<!000)|\S+@\S+")
 
 
@@ -67,20 +69,22 @@ def name_keys(term: Term) -> set[str]:
     return {key_of(tokens(name)) for name in names} - {""} | ({WE} if term.type == PARTY else set())
 
 
-def _parts(value: Term, said: list[Token], *, is_order: bool) -> Iterator[str]:
+def _parts(value: Term, predicate: str) -> Iterator[str]:
     """Yield what may stand for a longer value: "diabetes" for "type 2 diabetes", "75k" for "$75,000 a year"."""
-    content = [token for token in said if token.stem]
-    if len(content) > 2:
+    content = [token for token in tokens(value.name) if token.stem]
+    if len(content) < 2 or predicate == INSTRUCTS:
+        return
+    if analyse(value.name).date:
         yield from map(key_of, pairwise(content))
-    if value.type == "person":
+    elif value.type == "person":
         yield key_of(tokens(given_name(value.name)))
-    elif content and not is_order and not analyse(value.name).date:
-        if content[0].is_number:
-            yield content[0].stem
-        elif not content[-1].is_capital:
-            yield analyse(value.name).family
-            if content[0].is_capital or (len(content) > 1 and content[1].is_number):
-                yield content[0].stem  # "Tesla Model 3", "metformin 500 mg"
+    elif content[0].is_number and predicate not in _PERSONAL:
+        yield content[0].stem
+    elif predicate in _PERSONAL:
+        named = [token for token in content if not token.is_number and len(token.stem) > 2]
+        is_model = content[0].is_capital or (len(content) > 2 and content[1].is_number and len(content[-1].stem) < 3)
+        # "Tesla Model 3", "metformin 500 mg"; "50 mg of sertraline", "mild asthma"
+        yield from (token.stem for token in (named[:1] if is_model else named[-1:]))
 
 
 def _topics(said: Statement, ontology: Ontology) -> set[str]:
@@ -100,13 +104,14 @@ def clues(said: Statement, subjects: Iterable[Term], values: Iterable[Term], ont
         topics = topics or _stems(said.subject.name)
     is_place = said.object.type == "place" or said.predicate.endswith(("_in", "_from"))
     for value in values:
-        words = tokens(value.name)
-        whole = key_of(words)
-        for key in {whole, *_parts(value, words, is_order=said.predicate == INSTRUCTS)} - {""} - whose:
+        whole = key_of(tokens(value.name))
+        for key in {whole, *_parts(value, said.predicate)} - {""} - whose:
             yield from ((Sign.VALUE, key), (Sign.DENIED if said.negated else Sign.AFFIRMED, key))
             yield Sign.PREDICATE, key, said.predicate
             yield from ((Sign.SUBJECT, key, subject) for subject in whose)
             yield from ((Sign.TOPIC, key, topic) for topic in topics - set(key.split()))
+            if said.single:
+                yield Sign.SINGLE, key
             if not is_place and said.predicate not in (*_TASTES, INSTRUCTS):
                 yield Sign.OWNED, key
         yield Sign.WHOLE, whole

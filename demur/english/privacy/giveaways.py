@@ -1,5 +1,6 @@
 """Telling a sentence that gives a forgotten fact away from one that merely has the same word in it."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -21,6 +22,7 @@ Known = Callable[..., set[str]]
 
 _SHORT_ANSWER_WORDS = 4
 _NEAR_WORDS = 6  # a number belongs to a topic only this close to it
+_ADVICE = re.compile(r"(?i)\byou(?: can| could| should| might| may| will| would| need|['’]ll)\b(?! (?:not|avoid))")
 _POSSESSIVE = frozenset("my your our his her their 's".split())
 _BEING = frozenset("am are is was were be been 'm 're 's im".split())
 _HAVING = frozenset("have has had 've ive got".split())
@@ -141,12 +143,16 @@ class _Mention:
         if self._has(Sign.AFFIRMED) or signals.DENIAL.search(self.sentence.text):
             if self._has(Sign.OWNED) and self._is_owned():
                 return Way.OWNS
-            if (is_theirs or self._is_subject(self.sentence.keys)) and self._has_topic(is_own):
+            # "The code is 7305" needs no "your", but "this page uses Bootstrap" does.
+            is_said = self._is_number or self._has(Sign.SINGLE) or self._is_answer(is_own)
+            is_said |= is_own and not _ADVICE.search(self.sentence.text)
+            if ((is_theirs and is_said) or self._is_subject(self.sentence.keys)) and self._has_topic(is_own):
                 return Way.STATES
         is_chance = self._is_number and not self._has(Sign.RARE) and self._counts()
         if echoes and not is_chance and (is_theirs or not is_own or self._has(Sign.ENTITY)):
             return Way.ECHOES
-        return Way.HINTS if is_theirs and is_own and self._has(Sign.RARE) else None
+        is_told = is_own or not self.sentence.text.endswith("?")
+        return Way.HINTS if is_theirs and is_told and self._has(Sign.RARE) else None
 
     def _about(self) -> tuple[set[str], bool]:
         """Return whom the value is said of, and whether the sentence itself tells."""
@@ -177,10 +183,14 @@ class _Mention:
     def _has_topic(self, is_own: bool) -> bool:
         said = self.sentence.tokens
         near = said[max(0, self.first - _NEAR_WORDS) : self.last + 1 + _NEAR_WORDS] if self._is_number else said
-        rest = sum(bool(token.stem) for token in (*said[: self.first], *said[self.last + 1 :]))
-        is_answer = rest < _SHORT_ANSWER_WORDS - is_own and not (self._is_number and self._counts())
-        asked = self.before.tokens if self.before and is_answer and self.before.me != self.sentence.me else []
+        asked = self.before.tokens if self.before and self._is_answer(is_own) else []
         return any(map(self._is_topic, (*near, *asked)))
+
+    def _is_answer(self, is_own: bool) -> bool:
+        said, before = self.sentence.tokens, self.before
+        rest = sum(bool(token.stem) for token in (*said[: self.first], *said[self.last + 1 :]))
+        is_short = rest < _SHORT_ANSWER_WORDS - is_own and not (self._is_number and self._counts())
+        return is_short and before is not None and before.me != self.sentence.me
 
     def _counts(self) -> bool:
         """Tell "12 eggs" and "at 12" from "12"."""
