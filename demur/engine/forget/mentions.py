@@ -11,7 +11,7 @@ from demur.core.ledger import given_name
 from demur.core.records import Assertion, Revision
 from demur.core.statements import KEY_SEPARATOR, Term, TermKind, Voice
 from demur.engine.forget.erasure import Erasure
-from demur.engine.forget.traces import author_of
+from demur.engine.forget.traces import author_of, may_hold
 from demur.engine.write.redaction import Redaction, is_about
 from demur.english.headings import BELOW, WITHIN
 from demur.english.naming import reads_as_name
@@ -21,6 +21,7 @@ from demur.english.privacy.giveaways import Sentence, is_in_longer_name
 _PRONOUNS = people.SHE | people.HE
 # People of whom one has many, so that "my friend" twice need not be one person.
 _MANY = frozenset("friend colleague coworker neighbor neighbour cousin client customer teammate classmate".split())
+_MEETING = frozenset("with met saw called and".split())
 _IT = re.compile(
     r"(?i)(?:its?|they|their)\b(?!(?:['’]s| is| was) (?:raining|snowing|cold|hot|late|time|\w+day|\w+ (?:to|that))\b)"
 )
@@ -84,9 +85,13 @@ class Entity:
         for said in (said for said in self.claims if said.scope == erasure.ledger.scope):
             own.setdefault(erasure.ledger.revision_of(said), []).append(said)
         focus: dict[str | None, bool] = {}
+        sure = self.names - self.shared | {name for name in self.short_names - self.shared if self._is_person}
+        keys = [*self._spelled, *(key_of(tokens(role)) for _, role in self._roles)]
         for turn in erasure.turns():
+            read = (f"{s.text} {s.details} {s.subject.qualifier} {s.object.qualifier}" for s in erasure.survivors(turn))
+            if not (turn in own or focus.get(turn.follows) or may_hold(keys, " ".join([turn.text, *read]))):
+                continue
             redaction = erasure.of(turn)
-            sure = self.names - self.shared | {n for n in self.short_names - self.shared if self._is_person}
             claims = [*own.get(turn, ()), *(s for s in redaction.statements if self._depends(s, sure))]
             redaction.drop(claims.__contains__)
             for said in claims:
@@ -117,16 +122,13 @@ class Entity:
             here = [claim for claim in redaction.statements if overlap(claim.span, (start, end))]
             places = list(self._named(said, turn, here, focus))
             for first, last in places:
-                name = said.text[first:last]
-                redaction.drop(lambda claim: claim in here and is_about(claim, name))  # noqa: B023
-                redaction.strip(name, (start, end))
+                redaction.strip(said.text[first:last], (start, end))
             is_about_it = bool(places) or any(overlap(claim.span, (start, end)) for claim in claims)
             pronouns = list(self._pronouns(said, here, places)) if focus or is_about_it else []
             if is_last and not self._is_person and (it := _IT.match(said.text)):
                 pronouns.append(it.span())
-            for first, last in pronouns:
-                pronoun = said.text[first:last]
-                redaction.drop(lambda claim: claim in here and is_about(claim, pronoun))  # noqa: B023
+            called = [said.text[first:last] for first, last in (*places, *pronouns)]
+            redaction.drop([claim for claim in here if any(is_about(claim, word) for word in called)].__contains__)
             for first, last in (*places, *pronouns):
                 self._blank(redaction, (start + first, start + last))
             is_last = is_about_it or bool(pronouns)
@@ -186,14 +188,8 @@ class Entity:
     def _is_another(self, said: Sentence, position: int) -> bool:
         """Tell whether a word brings in someone else whom the entity's pronoun could mean."""
         token = said.tokens[position]
-        unlike = (
-            people.MEN if self._own_pronouns is people.SHE else people.WOMEN if self._own_pronouns is people.HE else ()
-        )
-        is_name = (
-            token.is_capital
-            and bool(token.stem and position)
-            and said.tokens[position - 1].word in ("with", "met", "saw", "called", "and")
-        )
+        unlike = {people.SHE: people.MEN, people.HE: people.WOMEN}.get(self._own_pronouns, frozenset())
+        is_name = token.is_capital and bool(token.stem and position) and said.tokens[position - 1].word in _MEETING
         return (people.is_someone(said.tokens, position) or is_name) and token.word not in (*unlike, "who", "people")
 
     def _pronouns(self, said: Sentence, claims: Sequence[Assertion], places: Sequence[Span]) -> Iterator[Span]:

@@ -18,6 +18,7 @@ from demur.engine.forget.traces import author_of
 from demur.engine.runtime.session import Session
 from demur.english import signals
 from demur.english.first_person import first_person
+from demur.english.privacy.giveaways import ADVICE
 from demur.english.wording import sentence
 
 MIN_ENTAILMENT = 0.95
@@ -100,7 +101,8 @@ def _premise(fact: Assertion, turn: Revision, words: str) -> str:
         and author_of(turn) == fact.subject.name
         and not signals.FIRST_PERSON.search(words)
     ):
-        return _ADDRESS.sub(lambda word: _AS_SAID[word[0].lower()], words) if _ADDRESS.search(words) else ""
+        is_about_them = _ADDRESS.search(words) and not ADVICE.search(words)
+        return _ADDRESS.sub(lambda word: _AS_SAID[word[0].lower()], words) if is_about_them else ""
     if turn.voice is Voice.NOTE and author_of(turn) == fact.subject.name:
         return first_person(words)
     is_own = turn.voice is Voice.USER and turn.speaker == fact.subject.name

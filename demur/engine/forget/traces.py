@@ -83,13 +83,13 @@ class Traces:
                     erasure.of(erasure.ledger.revision_of(said)).strip(read.object.name, said.span)
 
     def _is_suspect(self, turn: Revision) -> bool:
-        return _may_hold(
+        return may_hold(
             self._values, f"{turn.text} {decode_metadata(turn.metadata)} {turn.speaker}".replace("\\n", " ")
         )
 
     def _search(self, erasure: Erasure, turns: Sequence[Revision], *, hints: bool) -> None:
         ledger, search = erasure.ledger, searching(erasure, self.clues, self._ontology)
-        search.hints, search.may_hold = hints, partial(_may_hold, self._values)
+        search.hints, search.may_hold = hints, partial(may_hold, self._values)
         close: dict[str, set[str]] = {}
         for said in (said for said in self.facts if said.scope == ledger.scope):
             own, read = ledger.revision_of(said), self._read[said.id]
@@ -142,7 +142,7 @@ def _as_read(outlook: Beliefs, said: Assertion) -> Statement:
     return restated(said, object=Term(text[slice(*fact.value)], TermKind.LITERAL), wording=around)
 
 
-def _may_hold(keys: Collection[str], text: str) -> bool:
+def may_hold(keys: Collection[str], text: str) -> bool:
     """Tell whether a text has all the words of some value. Any number may be a part of another."""
     stems = {"".join(analyse(word).stems) for word in set(_WORD.findall(fold_case(text)))}
     has_number = any(stem[:1].isdigit() for stem in stems)
@@ -154,7 +154,7 @@ def _may_hold(keys: Collection[str], text: str) -> bool:
 
 def _is_a_topic(key: str, turns: Iterable[Revision]) -> bool:
     """What is talked about at length is not known from the one fact, and its mentions are no echoes."""
-    return sum(_may_hold([key], turn.text) for turn in turns) > _MOST_ECHOES
+    return sum(may_hold([key], turn.text) for turn in turns) > _MOST_ECHOES
 
 
 def _is_held(value: Term, erasures: Sequence[Erasure]) -> bool:

@@ -8,7 +8,7 @@ from datetime import timedelta
 from weakref import WeakKeyDictionary
 
 from demur.core.keys.ids import keyed_hash
-from demur.core.keys.text import Span, sentences
+from demur.core.keys.text import Span, blanked, sentences
 from demur.core.ledger import Ledger
 from demur.core.metadata import decode_metadata, encode_metadata
 from demur.core.records import Revision
@@ -20,6 +20,7 @@ from demur.engine.write.drafts import Draft
 from demur.english.privacy.off_record import Withheld, covering, telling, withheld
 
 _MOST_CONVERSATIONS = 1024
+_TURNS_BACK = 64  # a reply may come after many calls of tools
 _JUST_NOW = timedelta(hours=1)
 
 
@@ -29,6 +30,13 @@ class _Conversation:
 
     turns: dict[str, Withheld] = field(default_factory=dict)
     released: set[str] = field(default_factory=set)  # stems that have since been said on the record
+
+    def hear(self, source: str, text: str, asked: Withheld | None) -> None:
+        if asked is not None and asked.spans:
+            self.turns[source] = asked
+            self.released -= asked.stems
+        spoken = telling(blanked(text, asked.spans if asked else ()))
+        self.released.update(stem for turn in self.turns.values() for stem in spoken & turn.stems)
 
 
 _heard: "WeakKeyDictionary[Vault, OrderedDict[tuple[str, str], _Conversation]]" = WeakKeyDictionary()
@@ -51,8 +59,8 @@ def hear_again(session: Session, scope: str, thread: str, history: Iterable[tupl
     last = None
     for source, text in history:
         asked = _asked(text, last)
-        if asked.spans and (conversation := _conversation(session, scope, thread, begin=True)):
-            conversation.turns.setdefault(source, asked)
+        if conversation := _conversation(session, scope, thread, begin=bool(asked.spans)):
+            conversation.hear(source, text, conversation.turns.get(source, asked))
         last = asked
 
 
@@ -67,12 +75,11 @@ def leave_out(session: Session, ledger: Ledger, drafts: Sequence[Draft]) -> None
     def last_said(draft: Draft) -> str | None:
         """Return the source of the person's turn that this one comes after."""
         source = draft.follows
-        for _ in range(len(drafts) + len(ledger.sources)):
-            turn = batch.get(source or "") or ledger.sources.get(source or "", [None])[-1]
-            if turn is None or (
-                turn.voice is Voice.USER and (draft.voice is not Voice.USER or turn.speaker == draft.speaker)
-            ):
-                return source if turn else None
+        for _ in range(_TURNS_BACK):
+            if (turn := batch.get(source or "") or ledger.sources.get(source or "", [None])[-1]) is None:
+                break
+            if turn.voice is Voice.USER and (draft.voice is not Voice.USER or turn.speaker == draft.speaker):
+                return source
             source = turn.follows
         return None
 
@@ -88,12 +95,12 @@ def leave_out(session: Session, ledger: Ledger, drafts: Sequence[Draft]) -> None
             asked[draft.source] = found
     for draft in drafts:
         conversation = _conversation(session, ledger.scope, draft.session, begin=draft.source in asked)
-        if conversation and draft.source in asked:
-            conversation.turns[draft.source] = found = asked[draft.source]
-            conversation.released -= found.stems
-            _cut(draft, found.spans, found.stems)
-        if draft.voice is Voice.USER and conversation:
-            conversation.released |= telling(draft.text) & {s for t in conversation.turns.values() for s in t.stems}
+        if conversation and draft.voice is Voice.USER:
+            if draft.source not in ledger.sources:
+                conversation.turns.pop(draft.source, None)  # its id is free again once its user is forgotten
+            conversation.hear(draft.source, draft.text, asked.get(draft.source))
+            if draft.source in asked:
+                _cut(draft, asked[draft.source].spans, asked[draft.source].stems)
         elif draft.voice in (Voice.ASSISTANT, Voice.NOTE, Voice.TOOL):
             _cut_echoes(session, ledger, draft, conversation or _Conversation(), last_said(draft))
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Generic, TypeVar
 
-from demur.core.keys.text import Span, blanked, mentions, overlap, place_of, sentences, sentences_over
+from demur.core.keys.text import Span, blanked, mentions, overlap, place_of, sentences
 from demur.core.keys.tokens import key_of, runs, tokens
 from demur.core.metadata import decode_metadata, encode_metadata
 from demur.core.ontology import Ontology
@@ -43,6 +44,13 @@ class Redaction(Generic[S]):
     def left(self) -> str:
         return blanked(self.text, self.spans)
 
+    @cached_property
+    def _sentences(self) -> list[Span]:
+        return sentences(self.text)
+
+    def _sentences_over(self, span: Span) -> list[Span]:
+        return [sentence for sentence in self._sentences if overlap(sentence, span)]
+
     def passages(self) -> list[str]:
         merged: list[Span] = []
         for start, end in sorted(self.spans):
@@ -70,7 +78,7 @@ class Redaction(Generic[S]):
     def blank(self, place: Span, stands_alone: Callable[[Span], object] = bool) -> list[Span]:
         """Blank the sentences over a place, less the other things that they say. Return what went."""
         gone = []
-        for start, end in sentences_over(self.text, place):
+        for start, end in self._sentences_over(place):
             is_told = self.facts or self.dropped  # what an assistant adds to a fact follows from it
             clauses = _clauses(self.text, start, end) if is_told else ()
             others = [*self.facts, *(said.span for said in self.statements), *clauses]
@@ -87,7 +95,7 @@ class Redaction(Generic[S]):
         """Take a statement with the words that made it, and its twins from the same words."""
         name, gist = said.object.name or said.subject.name, (said.subject, said.predicate, said.object, said.span)
         self.drop(lambda other: (other.subject, other.predicate, other.object, other.span) == gist)
-        places = [place for span in sentences_over(self.text, said.span) for place in places_of(name, self.text, span)]
+        places = [place for span in self._sentences_over(said.span) for place in places_of(name, self.text, span)]
         stated = [place for place in places if overlap(place, said.span)] or places
         for place in stated or ([said.span] if said.is_claim else []):
             self.cut(place, name, lambda other: other.subject.key != said.subject.key or _is_declared(other, ontology))

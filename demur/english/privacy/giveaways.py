@@ -22,7 +22,7 @@ Known = Callable[..., set[str]]
 
 _SHORT_ANSWER_WORDS = 4
 _NEAR_WORDS = 6  # a number belongs to a topic only this close to it
-_ADVICE = re.compile(r"(?i)\byou(?: can| could| should| might| may| will| would| need|['’]ll)\b(?! (?:not|avoid))")
+ADVICE = re.compile(r"(?i)\byou(?: can| could| should| might| may| will| would| need|['’]ll)\b(?! (?:not|avoid))")
 _POSSESSIVE = frozenset("my your our his her their 's".split())
 _BEING = frozenset("am are is was were be been 'm 're 's im".split())
 _HAVING = frozenset("have has had 've ive got".split())
@@ -145,7 +145,7 @@ class _Mention:
                 return Way.OWNS
             # "The code is 7305" needs no "your", but "this page uses Bootstrap" does.
             is_said = self._is_number or self._has(Sign.SINGLE) or self._is_answer(is_own)
-            is_said |= is_own and not _ADVICE.search(self.sentence.text)
+            is_said |= is_own and not ADVICE.search(self.sentence.text)
             if ((is_theirs and is_said) or self._is_subject(self.sentence.keys)) and self._has_topic(is_own):
                 return Way.STATES
         is_chance = self._is_number and not self._has(Sign.RARE) and self._counts()

@@ -12,7 +12,7 @@ _NOT = r"""(?:do\ ?n[o']?t|never|(?:could|can|would|will)\ you\ (?:please\ )?not
     |i(?:'d|\ would)\ (?:rather|prefer)\ (?:(?:that|if|it\ if)\ )?you\ (?:did\ ?n[o']?t|do\ ?n[o']?t|not(?:\ to)?)
     |i\ do\ ?n[o']?t\ want\ you(?:\ to)?)(?:\ ever|\ please|\ bother(?:\ to)?)?"""
 _THIS = r"""(?:(?:(?:any|all)\ of\ )?(?:(?:this|that|these|the)(?:\ next|\ last|\ following)?
-    \ (?:one|bit|part|thing|detail|info|information|message|fact)s?|this|that|it|the\ following
+    \ (?:one|bit|part|thing|detail|info|information|message|fact)s?|this|that|it|the\ (?:following|fact\ that)
     |what\ (?:follows|comes\ next|i(?:'m|\ am)\ (?:about|going)\ to\ (?:say|tell\ you)
     |i(?:'ve|\ have)?\ (?:just\ )?(?:said|told\ you|wrote|typed)))|anything\ i\ (?:just\ said|say\ next))"""
 _MINE = r"my\ \w+(?:\ \w+)?"
@@ -21,13 +21,13 @@ _FOR_LATER = r"(?:\ (?:anywhere|please|pls|though|for\ later|about\ me|afterward
 _ENDS_CLAUSE = r"[*_]*\ *(?:$|[\n,;:)\].!?…—–-]|(?:but|because|i|im|my|we|our)\b)"  # unlike "don't save this file"
 _REQUEST = re.compile(
     rf"""(?P<filler>(?:\b(?:please|pls|plz|just|oh|ok|okay|also|and|but|so|btw|hey|now|actually|kindly|strictly|totally
-        |completely|this\ is|this\ one's|that's|that\ is|that\ was|it's)\b,?\ )*)
+        |completely|this\ is|this\ one's|that's|that\ is|that\ was|it's)\b,?\ ){{0,5}})
     \b(?:{_NOT}\ (?:(?P<verb>remember|memori[sz]e|retain|sav|stor|record|log|keep|note)(?:e|ing)?
             (?:\ (?:or|and)\ \w+)?\ {_THIS}
         |(?:remember|memori[sz]e)\ {_MINE}
         |(?:save|store|keep|put|add|commit|write|record)\ (?:{_THIS}|{_MINE})\ (?:in|into|to|on)
             \ (?!the\ memory)(?:{_MEMORY})
-        |(?:write|note|take)\ {_THIS}\ down|(?:make|keep|take)\ (?:a|any)\ (?:note|record)s?\ of\ {_THIS}
+        |(?:write|note|take)\ {_THIS}\ down|(?:make|keep|take)\ (?:a|any)\ (?:note|record|memory)s?\ of\ {_THIS}
         |hold\ on\ to\ {_THIS})
     |(?:(?:can|could)\ you\ (?:please\ )?|let's\ )?(?:keep|leave)\ (?:{_THIS}|{_MINE})\ (?:out\ of|off)
         \ (?:{_MEMORY})
@@ -36,13 +36,14 @@ _REQUEST = re.compile(
     |(?:{_THIS}\ is\ ?)?n[o']t\ (?:for\ (?:{_MEMORY}|remembering|saving)|to\ be\ (?:remembered|saved|stored))
     |{_THIS}\ (?:should|must)\ ?n[o']?t\ be\ (?:remembered|saved|stored)
     |i\ do\ ?n[o']?t\ want\ {_THIS}\ (?:(?:to\ be\ )?(?:remembered|saved|stored)|(?:in|on)\ (?:{_MEMORY}))
+    |forget\ this\ (?:afterwards|(?:after|once|when)(?:\ [\w']+){{1,4}})
     |forget\ (?:that\ )?i\ (?:ever\ |just\ )?(?:said|told\ you|mentioned)\ (?:this|that|it))
     {_FOR_LATER}\b(?={_ENDS_CLAUSE})""",
     re.IGNORECASE | re.VERBOSE,
 )
 _MAY_ASK = re.compile(r"remember|memor|record|sav[ei]|stor[ei]|retain|\blog|keep|note|down|forget|hold", re.I)
 _OPENS_CLAUSE = re.compile(r"(?:^|[,;:(\[.!?…—–]|\s-+)[\s*_]*$|^[\W_]*$")
-_LEADS_ON = re.compile(r"[\s*_)\]]*(?::|,?\s*but\b)", re.IGNORECASE)
+_LEADS_ON = re.compile(r"[\s*_)\]]*(?::|,?\s*but\b|(?:i|im|my|we|our)\b)", re.IGNORECASE)
 _JOINS = re.compile(r"(?:;|\b(?:and|but|also|btw|oh)\b)[\s,(]*$", re.IGNORECASE)
 _BACKWARDS = re.compile(r"\b(?:that|it|said|told|wrote|typed|last)\b(?! (?:next|you))", re.IGNORECASE)
 _FORWARDS = re.compile(r"\b(?:follow\w*|next|about to|going|go)\b", re.IGNORECASE)
@@ -93,6 +94,8 @@ def withheld(text: str) -> Withheld:
     for number, (start, end) in enumerate(parts):
         for request in _requests(unquoted, start, end):
             requests.append(request.span())
+            if spans and end < spans[-1][1]:
+                continue
             covered = list(_covered(plain, request, parts, number))
             spans += covered or [(start, end)]
             if not covered and len(parts) <= 2:
