@@ -43,7 +43,9 @@ class Review:
         self._is_change = widgets.Checkbox(description="It changed on", indent=False, layout={"width": "auto"})
         self._changed = widgets.DatePicker(disabled=True, tooltip="The other side was true until this day.")
         self._is_change.observe(lambda box: setattr(self._changed, "disabled", not box.new), "value")
-        self._changed.observe(lambda day: day.new and setattr(self._is_change, "value", True), "value")
+        self._changed.observe(
+            lambda day: setattr(self._is_change, "value", self._is_change.value or bool(day.new)), "value"
+        )
         # Skip is at the top and messages are at the bottom, so that neither moves a button under a second click.
         self._skip = self._button("Skip", self._pass)
         self.widget = widgets.VBox([widgets.HBox([self._skip, self._place]), self._body, self._outcome])

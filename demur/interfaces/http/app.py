@@ -4,7 +4,6 @@ import os
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -77,8 +76,8 @@ def _load_models(memory: Memory, *, local: bool) -> None:
 
 def build(memory: Memory, callers: dict[str, Caller] | Caller, shared_key: str | None = None) -> FastAPI:
     """Return the application. It closes `memory` when it shuts down."""
-    held = partial(nullcontext, memory)
-    mcp = over_http(Access(held, held), shared_key)
+    held = nullcontext(memory)
+    mcp = over_http(Access(lambda: held, lambda: held), shared_key)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from demur import Claim, Conflict, InvalidInputError, Link, Memory, NotFoundError
+from demur import Claim, Conflict, InvalidInputError, Link, Memory, NotFoundError, Source
 from demur.interfaces.discretion import discreet
 
 Json = dict[str, Any]
@@ -24,7 +24,8 @@ def _item(memory: Memory, found: Conflict | Link) -> Json:
 def waiting(memory: Memory) -> list[Json]:
     # Any other likely link is there as the conflict that it raised.
     changes = [link for link in memory.links("likely") if "outdated" in link.earlier.labels]
-    return [_item(memory, found) for found in [*memory.conflicts("open"), *memory.conflicts("suspected"), *changes]]
+    queue: list[Conflict | Link] = [*memory.conflicts("open"), *memory.conflicts("suspected"), *changes]
+    return [_item(memory, found) for found in queue]
 
 
 def decided(memory: Memory) -> list[Json]:
@@ -58,7 +59,7 @@ def talk(memory: Memory, claim_id: str) -> list[Json]:
     return [turn.model_dump(include=fields) | {"quoted": turn is quoted} for turn in turns if turn.text is not None]
 
 
-def _quoted(memory: Memory, claim: Claim) -> Any:
+def _quoted(memory: Memory, claim: Claim) -> Source | None:
     """Evidence does not name its scope, and two scopes may have a source of one id."""
     said = claim.evidence[-1]
     for scope in (claim.scope_key, None):
