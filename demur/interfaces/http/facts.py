@@ -1,5 +1,6 @@
 """What the page shows under "What do you know about me?"."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -50,10 +51,15 @@ def explained(memory: Memory, claim_id: str) -> Json:
 
 
 def preview(memory: Memory, claim: str | None, source: str | None) -> Json:
-    """Return what forgetting would erase, with the text of the first turns that it would touch."""
+    """Return what forgetting would erase. The text of each turn comes in runs, which by turns stay and go."""
     going, turns = memory.forget(claim=claim, source=source, dry_run=True), []
+    claims = [discreet(memory, each) for each in going.claims]
+    # The turns are masked, so words that hold a secret are found by those that stand for its claim.
+    words = {*going.passages, *(each.text for each in claims if "sensitive" in each.labels)} - {""}
+    lost = "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
     for name in going.sources[:_TURNS_PREVIEWED]:
         with suppress(NotFoundError, InvalidInputError):  # it is still counted
-            turns.append(memory.source(name, masked=True).model_dump(include={"speaker", "at", "text"}))
-    claims = [discreet(memory, each) for each in going.claims]
+            if (turn := memory.source(name, masked=True)).text:
+                runs = ["", turn.text] if name == source else re.split(f"({lost})", turn.text)
+                turns.append({"speaker": turn.speaker, "at": turn.at, "runs": runs})
     return {"claims": claims, "sources": going.sources, "kept_in": going.kept_in, "turns": turns}

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from demur import Claim, Conflict, InvalidInputError, Link, Memory, NotFoundError, Source
+from demur import Claim, Conflict, InvalidInputError, Link, Memory, NotFoundError
 from demur.interfaces.discretion import discreet
 
 Json = dict[str, Any]
@@ -59,7 +59,7 @@ def talk(memory: Memory, claim_id: str) -> list[Json]:
     return [turn.model_dump(include=fields) | {"quoted": turn is quoted} for turn in turns if turn.text is not None]
 
 
-def _quoted(memory: Memory, claim: Claim) -> Source | None:
+def _quoted(memory: Memory, claim: Claim) -> Any:
     """Evidence does not name its scope, and two scopes may have a source of one id."""
     said = claim.evidence[-1]
     for scope in (claim.scope_key, None):

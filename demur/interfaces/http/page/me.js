@@ -96,7 +96,7 @@ function explained({ claim, ended_by, unsettled, decisions }) {
     "choices",
     !claim.labels.includes("sensitive") && button("", () => askValue(claim, actions), "Correct…"),
     button("", changing("v1/mark", () => ({ claim_id: claim.id, pinned: !isPinned }), pinning), isPinned ? "Unpin" : "Pin"),
-    button("danger", () => preview({ claim: claim.id }, claim.evidence), "Forget…"),
+    button("danger", () => preview({ claim: claim.id }), "Forget…"),
   );
   const details = Object.entries(claim.details).map(([role, value]) => `${role}: ${value}`);
   return [
@@ -127,22 +127,21 @@ function askValue(claim, actions) {
 }
 
 function passage(hit) {
-  const forget = button("danger", () => preview({ source: hit.sources[0] }, []), "Forget this message…");
+  const forget = button("danger", () => preview({ source: hit.sources[0] }), "Forget this message…");
   return tag("div", "passage", turn("around", hit, excerpt(hit.text)), badges(hit), forget);
 }
 
 // Shows all that forgetting would erase, and erases it only if that is still all.
-async function preview(target, evidence) {
+async function preview(target) {
   const look = () => call("page/preview", target);
-  const gist = ({ claims, sources }) => JSON.stringify([claims.map(({ id }) => id), sources]);
+  const gist = ({ claims, sources, turns }) => JSON.stringify([claims.map(({ id }) => id), sources, turns]);
   const found = await look().catch(sayFailure);
   if (!found) return;
-  const turns = found.turns.filter(({ text }) => text);
-  const quotes = [...evidence, ...found.claims.flatMap((claim) => claim.evidence)].map(({ quote }) => quote);
-  const words = ({ text }) => (target.source ? tag("mark", "", excerpt(text)) : excerpt(text, ...quotes));
+  const { turns } = found;
+  const words = ({ runs }) => runs.map((run, at) => (at % 2 ? tag("mark", "", text(run)) : excerpt(run)));
   const erase = deliberate(async () => {
     try {
-      if (gist(await look()) !== gist(found)) return await preview(target, evidence);
+      if (gist(await look()) !== gist(found)) return await preview(target);
       await call("v1/forget", target);
       say("Forgotten.");
     } catch (error) {

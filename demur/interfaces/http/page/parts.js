@@ -88,9 +88,9 @@ export function audience(scope) {
 
 const AROUND = 220;
 
-// A turn, with the first of the quotes that it holds marked. A long one is cut down to what is near the quote.
-export function excerpt(turn, ...quotes) {
-  const quote = quotes.find((quote) => turn.includes(quote)) ?? "";
+// A turn, with a quote marked if it holds it. A long one is cut down to what is near the quote.
+export function excerpt(turn, wanted = "") {
+  const quote = turn.includes(wanted) ? wanted : "";
   const at = turn.indexOf(quote);
   const [before, after] = [[...turn.slice(0, at)], [...turn.slice(at + quote.length)]];
   return tag(
