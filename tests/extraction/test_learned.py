@@ -59,6 +59,12 @@ def test_what_must_be_avoided_is_never_read_the_other_way(memory, text):
     assert [c.negated for c in memory.add("im not allergic to pecans").claims] == [True]
 
 
+def test_a_limited_denial_does_not_deny_the_whole(memory):
+    memory.add("We use Redis.")
+    assert memory.add("never used redis for queues, is it any good at that?").conflicts == []
+    assert memory.add("We don't use Redis.").conflicts
+
+
 def test_entities_have_types(memory):
     memory.add(["I met Farid Noor in Porto.", "I work at Pellam and we use Postgres."])
     found = types(memory)
