@@ -83,3 +83,16 @@ def test_questions_that_lean_on_each_other_are_one(question):
 )
 def test_these_do_not_look_back(question):
     assert not questions.looks_back(question)
+
+
+def test_claims_and_their_turns_leave_room_for_other_evidence_and_an_instruction():
+    dishes = "ramen pho laksa udon soba pasta chowder borscht".split()
+    script = {
+        f"I cooked {dish} soup for the neighbours on Sunday.": [("I", "cooked", f"{dish} soup")] for dish in dishes
+    }
+    with Memory(user="ada", extractor=ScriptedExtractor(script), linker=False) as memory:
+        memory.add(list(script))
+        memory.remember(ME, "instructs", "always list allergens with a recipe for cooking")
+        hits = memory.recall("Which soups did I cook for the neighbours?").hits
+    assert len(hits) == 10 and len({source for hit in hits for source in hit.sources}) >= 8
+    assert "allergens" in hits[-1].text
