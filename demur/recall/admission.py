@@ -112,6 +112,8 @@ class Admission:
 
     def _earns_its_place(self, found: Found, passage: Passage, text: str, kept: Sequence[Piece]) -> bool:
         """Score what is left of a passage without what was cut."""
+        if passage.revision.voice is Voice.DOCUMENT and text == passage.revision.text.partition("\n")[0]:
+            return False  # only the section's headings are left
         if not text or self._browses:
             return bool(text)
         about = max((weights.FACT * self._aboutness(piece) for piece in kept), default=0.0)

@@ -1,5 +1,6 @@
 """reextract(): stored turns are read again, and the record notes how the new reading differs from the old."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -48,8 +49,10 @@ def reextract(session: Session, *, dry_run: bool, progress: Progress | None) -> 
         for start in range(0, len(turns), BATCH_TURNS):
             batch = turns[start : start + BATCH_TURNS]
             differences, receipt = retried(partial(_reread, session, scope, batch, by, dry_run=dry_run))
-            added += (said.text for each in differences for said in each.draft.reading.statements)
-            dropped += (said.text for each in differences for said in each.dropped)
+            for each in differences:
+                new, old = (Counter(s.text for s in found) for found in (each.draft.reading.statements, each.dropped))
+                added += (new - old).elements()
+                dropped += (old - new).elements()
             receipts.append(receipt)
             report(done := done + len(batch), total)
     for scope in () if dry_run else scopes:
@@ -66,7 +69,6 @@ def _reader_name(session: Session) -> str:
 def _waiting(session: Session, scope: str, by: str) -> list[tuple[str, int, int]]:
     """Return the source, number and seq of each turn that is still to be read."""
     with session.locked():
-        session.vault.tidy([scope])
         ledger = session.vault.ledger(scope)
         last = ledger.rereadings.last
         answers = {record.reason for record in ledger.records if isinstance(record, Resolution)}

@@ -51,7 +51,7 @@ def _common_ground(texts: Sequence[str]) -> str:
 
 
 def question(dispute: Dispute, user: str | None) -> str:
-    """Return what to ask in order to settle a conflict. `user` is addressed as "you"."""
+    """Word a conflict's question with all its values, secret or not. `user` is addressed as "you"."""
     first = dispute.sides[0]
     leads = [side.lead for side in dispute.sides]
     if _is_across_slots(dispute):
