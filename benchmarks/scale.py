@@ -16,7 +16,7 @@ from common import TESTS, apart, cpu_seconds, median_ms, run, timed
 
 from demur import Memory, ScriptedExtractor
 from demur.graph.cypher.copy import Copy
-from demur.graph.schema import COPY_EDGES, definitions
+from demur.graph.schema import COPY_EDGES, COPY_NODES, definitions
 from demur.models.embedding import DEFAULT_EMBEDDER, embed
 
 SAMPLES = 150
@@ -161,7 +161,7 @@ def _cypher(folder):
     with tempfile.TemporaryDirectory() as place:
         start = time.perf_counter()
         connection = kuzu.Connection(kuzu.Database(Path(place, "plain")))
-        for definition in definitions(COPY_EDGES):
+        for definition in definitions(COPY_EDGES, COPY_NODES):
             connection.execute(definition)
         for table, data in tables:
             connection.execute(f"COPY {table} FROM $data", {"data": data})
