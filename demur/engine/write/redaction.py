@@ -215,7 +215,8 @@ class Search:
     def _redact(self, found: Giveaway, redaction: Redaction[S], *, is_close: bool) -> bool:
         (start, end), text = found.place, redaction.text
         name = text[start:end]
-        claims = [said for said in redaction.statements if overlap(said.span, found.place) and is_about(said, name)]
+        here = (said for said in redaction.statements if overlap(said.span, found.place))
+        claims = [said for said in here if is_about(said, name) and said not in redaction.misread]
         if found.way in (Way.OWNS, Way.STATES):
             if self._is_anothers(found, claims, name) or any(self._is_sibling(said, found.key) for said in claims):
                 return False
