@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median, quantiles
 
+import psutil
 from common import TESTS, Server, locomo, run, sessions, timed
 from recall import questions
 
@@ -36,9 +37,20 @@ def overhead(options):
         ):
             client, turns = server.client(BACKEND), memory.stats().sources
             assert client("recall", query=asked[0])["context"] == memory.recall(asked[0]).context
-            times = [(timed(memory.recall, q), timed(client, "recall", query=q)) for q in asked[1:]]
-    here, served = (1000 * median(taken) for taken in zip(*times, strict=True))
+            process = psutil.Process(server.process.pid)
+            before = sum(process.cpu_times()[:2])
+            costs = [(*_cost(memory.recall, q), *_cost(client, "recall", query=q)) for q in asked[1:]]
+            serving = sum(process.cpu_times()[:2]) - before
+    here, working, served, asking = zip(*costs, strict=True)
+    here, served = 1000 * median(here), 1000 * median(served)
     print(f"recall at {turns:,} turns: {served:.1f} ms over HTTP, {here:.1f} ms in process: {served / here:.2f} times")
+    print(f"by processor time, the client's and the server's: {(sum(asking) + serving) / sum(working):.2f} times")
+
+
+def _cost(action, *arguments, **options):
+    """Return the seconds that an action takes on the clock, and of this process's time."""
+    start = time.process_time()
+    return timed(action, *arguments, **options), time.process_time() - start
 
 
 def _work(server, number, talk, asked, until):
