@@ -135,12 +135,14 @@ def _repeats(piece: Piece, taint: Taint, revision: Revision, outlook: Outlook, *
     if assertion.predicate != REMARK and mentions(piece.text, assertion.object.name):
         return is_close or assertion.single or by_link or bool(signals.ADDRESSES.search(piece.text))
     fact = outlook.fact_of(assertion)
-    if fact is None or fact.value is None or not by_link:
+    is_reply = is_close and revision.voice is Voice.ASSISTANT
+    successors = (belief.updated_by or [*filter(None, [belief.closed_by])]) if belief else []
+    if fact is None or fact.value is None or not (by_link or (is_reply and successors)):
         return False
     home, said = outlook.ledger(fact.scope).revision_of(fact).text, set(terms(piece.text))
-    carried_over = {term for later in (belief.updated_by if belief else ()) for term in terms(later.text)}
+    carried_over = {term for later in successors for term in terms(later.text)}
     value = set(terms(home[slice(*fact.value)])) - carried_over
-    if is_close and revision.voice is Voice.ASSISTANT:
+    if is_reply:
         return not value.isdisjoint(said)
     # A bare number turns up by chance, unless the thing that it counts is named too.
     is_telling = any(not term.isdigit() for term in value) or bool(said & set(terms(home[slice(*fact.span)])) - value)
