@@ -156,7 +156,7 @@ class Vault:
                 if settled:
                     self.store.await_commits(scopes)
                 self._follow(self.store.look(scopes))
-                self.tidy()
+                self._tidy()
                 yield
             except (KeyboardInterrupt, SystemExit):
                 for scope in list(self._resident) if scopes is None else hold.used:
@@ -342,7 +342,7 @@ class Vault:
         self._beliefs.clear()
         self.copies.destroy()
 
-    def tidy(self, keep: Sequence[str] = ()) -> None:
+    def _tidy(self) -> None:
         """Let idle scopes go."""
         idle_since, used = time.monotonic() - IDLE_SECONDS, self._latch.in_use()
         for scope in list(self._resident):

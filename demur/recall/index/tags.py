@@ -33,5 +33,4 @@ class TagIndex:
             having = self._having(key)
             for tag in tags & having.keys():
                 matches[having[tag]] = True
-        admitted: NDArray[np.bool_] = found[:, :size].all(axis=0)
-        return admitted
+        return np.asarray(found[:, :size].all(axis=0))
