@@ -66,8 +66,8 @@ def _is_firm(said: Statement, ontology: Ontology) -> bool:
 
 
 def _is_verb(said: Statement) -> bool:
-    """ "I smoke" and "we got married" have no object for the tagger to find."""
-    return said.predicate in ("tends_to", "did") or analyse(said.object.name).side is not None
+    """ "I smoke", "I spend evenings knitting" and "we got married" have no object for the tagger to find."""
+    return said.predicate in ("tends_to", "spends_time", "did") or analyse(said.object.name).side is not None
 
 
 def _with_details(found: Learned, said: Statement, learned: Sequence[Learned]) -> Learned:
@@ -98,7 +98,8 @@ def _is_junk(
     # The tagger has learnt to pass over general knowledge, and "my dog" in "my dog Rex".
     is_general = said.subject.kind is said.object.kind is TermKind.NAME
     is_role = any(found.tagged.relation and overlap(found.tagged.relation, at) for found in learned)
-    is_kin = said.predicate == "has" and singular(said.object.name) in english.KIN and not is_role
+    is_kin = said.predicate == "has" and singular(said.object.name) in english.KIN
+    is_kin &= not any(found.statement.object.qualifier for found in learned)  # unless they are named
     if is_general or is_kin or (is_role and said.predicate == "owns") or (chance := marks.stated(at)) is None:
         return False
     return chance < (_CONCEIVABLE if said.predicate == "is_a" else least)

@@ -48,6 +48,7 @@ _REST = re.compile(
 _PREPOSITION = re.compile(rf" ({'|'.join(PREPOSITIONS)}) (?:(?:an?|the|my|our) )?")
 _LIMIT = re.compile(r"['’]s\b|[`\"”]? (?:for|with|in|on|to|at|as|from)\b(?! (?:all|my life|years|ages)\b)")
 _DENIES_ANOTHER = re.compile(rf"(?:{signals.DENIAL.pattern})(?: \S+){{4,}} $", re.IGNORECASE)
+_ADVERB = re.compile(r"today|tonight|tomorrow|yesterday|daily|weekly|often|now", re.IGNORECASE)
 _QUOTED = re.compile(r'["“]([^"“”]{1,80})["”]')
 _NEEDS = {
     predicate: pattern
@@ -129,6 +130,8 @@ def _fits(claim: Tagged, text: str, sentence: Span) -> bool:
         return False  # "I can't have nuts" is the opposite
     if claim.sign == tags.DENIED and (_LIMIT.match(text, claim.object[1]) or _DENIES_ANOTHER.search(lead)):
         return False  # neither "never used it for video" nor "never fixed a bug in it" denies using it
+    if claim.predicate in (tags.VERB, "is") and _ADVERB.fullmatch(text, *claim.object):
+        return False
     is_limited = text.startswith(" that ", claim.object[1]) or text.startswith("not ", claim.object[0])
     if claim.predicate == "likes" and is_limited:
         return False  # "books that end well" and "not knowing" tell nothing of books, or of knowing

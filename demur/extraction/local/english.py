@@ -100,6 +100,16 @@ SYSTEMS = _set("service server app application api database cluster tool library
 # What people move to without moving house.
 UNITS = _set("team squad department division group")
 TOOLING = (SYSTEMS - _set("site project")) | _set("platform framework provider stack cloud monorepo version editor")
+# The tagger knows most names. To take one of these for a town would end a true address, so they are not left to it.
+SOFTWARE = _set(
+    """android angular ansible asana aws azure bitbucket cassandra chrome circleci clickhouse cloudflare confluence
+    datadog debian discord django docker dynamodb elasticsearch emacs fastapi fedora figma firebase firefox flask gcp
+    git github gitlab gmail go golang grafana graphql grpc heroku ios iphone jenkins jira kafka kotlin kubernetes k8s
+    linear linux mac macos mariadb mongo mongodb mysql neovim netlify nginx node notion npm obsidian oracle outlook
+    pnpm postgres postgresql prometheus pytest python pytorch rabbitmq rails react redis ruby rust salesforce shopify
+    slack snowflake spotify sqlite stripe supabase svelte swift teams terraform trello typescript javascript ubuntu
+    vercel vim vite vscode vue webpack windows wordpress zoom"""
+)
 # Nouns that classify the name after "of": "the city of London".
 CLASSIFIERS = _set(
     """city town village country state province county region continent island kingdom republic language sport

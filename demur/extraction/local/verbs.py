@@ -179,7 +179,8 @@ def _moved_to(drafts: Drafts, predicate: Predicate, phrase: str, value: Mention)
         return drafts.ontology.lookup("works_on")
     if kinds & english.UNITS:
         return drafts.ontology.lookup("member_of")
-    return drafts.ontology.lookup("uses") if kinds & (english.TOOLING | {"product", "organisation"}) else None
+    is_tool = kinds & (english.TOOLING | {"product", "organisation"}) or value.bare.lower() in english.SOFTWARE
+    return drafts.ontology.lookup("uses") if is_tool else None
 
 
 def _for_subject(drafts: Drafts, predicate: Predicate, subject: Mention, value: Mention) -> Predicate:
