@@ -29,6 +29,10 @@ def merged(
     kept: list[Statement] = []
     left = list(learned)
     for said in ruled:
+        if said.predicate == "has" and singular(said.object.name) in english.KIN:
+            if not any(found.statement.object.qualifier for found in learned):  # "my sons" adds nothing to their names
+                kept.append(said)
+            continue
         at = place(said.object, text, said.span)
         same = [found for found in learned if at and overlap(found.tagged.object, at)]
         own = [found for found in same if found.statement.predicate != INSTRUCTS]
@@ -39,11 +43,8 @@ def merged(
         if not (own or is_wish) and _may_be_junk(said, ontology) and _is_junk(said, at, learned, marks, _CONCEIVABLE):
             continue
         kept.append(_joined(said, own[0].statement, ontology) if own else said)
-        left = [
-            found
-            for found in left
-            if all(found.tagged != one.tagged for one in own) and not _is_covered(found, said, at)
-        ]
+        taken = [found.tagged for found in own]
+        left = [found for found in left if found.tagged not in taken and not _is_covered(found, said, at)]
     kept += (found.statement for found in left)
     return [finished(said, text, marks, ontology) for said in kept if not _is_only_a_time(said)]
 
@@ -55,14 +56,13 @@ def _is_only_a_time(said: Statement) -> bool:
 
 def _is_firm(said: Statement, ontology: Ontology) -> bool:
     """Tell whether the rules know more of a statement than its verb."""
-    known = said.predicate in ontology.by_name or bool(said.object.qualifier) or not said.is_claim or _is_verb(said)
-    return (
-        known
-        or said.single
-        or said.predicate == "is"
-        or said.confidence == HEDGED_CONFIDENCE
-        or ontology.cardinality == "single"
-    )
+    is_known = said.predicate in ontology.by_name or said.confidence == HEDGED_CONFIDENCE
+    return is_known or _is_beyond_the_tagger(said, ontology)
+
+
+def _is_beyond_the_tagger(said: Statement, ontology: Ontology) -> bool:
+    is_attribute = said.single or said.predicate == "is" or ontology.cardinality == "single"
+    return is_attribute or bool(said.object.qualifier) or not said.is_claim or _is_verb(said)
 
 
 def _is_verb(said: Statement) -> bool:
@@ -79,13 +79,8 @@ def _with_details(found: Learned, said: Statement, learned: Sequence[Learned]) -
 
 def _may_be_junk(said: Statement, ontology: Ontology) -> bool:
     is_declared = any(predicate.name == said.predicate for predicate in ontology.predicates)
-    is_loose = not (said.single or said.object.qualifier or said.negated) and said.object.kind is not TermKind.NAME
-    return (
-        is_loose
-        and said.is_claim
-        and not (is_declared or _is_verb(said) or said.predicate == "is")
-        and ontology.cardinality is None
-    )
+    is_loose = not said.negated and said.object.kind is not TermKind.NAME and ontology.cardinality is None
+    return is_loose and not is_declared and not _is_beyond_the_tagger(said, ontology)
 
 
 def _is_junk(
@@ -98,9 +93,7 @@ def _is_junk(
     # The tagger has learnt to pass over general knowledge, and "my dog" in "my dog Rex".
     is_general = said.subject.kind is said.object.kind is TermKind.NAME
     is_role = any(found.tagged.relation and overlap(found.tagged.relation, at) for found in learned)
-    is_kin = said.predicate == "has" and singular(said.object.name) in english.KIN
-    is_kin &= not any(found.statement.object.qualifier for found in learned)  # unless they are named
-    if is_general or is_kin or (is_role and said.predicate == "owns") or (chance := marks.stated(at)) is None:
+    if is_general or (is_role and said.predicate == "owns") or (chance := marks.stated(at)) is None:
         return False
     return chance < (_CONCEIVABLE if said.predicate == "is_a" else least)
 
@@ -118,9 +111,8 @@ def _joined(said: Statement, learned: Statement, ontology: Ontology) -> Statemen
 def _is_covered(found: Learned, said: Statement, at: Span | None) -> bool:
     """Tell whether a rule's statement leaves no room for the tagger's: its mirror, its rival, or more of its verb."""
     other, verb = found.statement, found.tagged.relation
-    if normal(other.object.name) == normal(said.subject.name) and normal(other.subject.name) == normal(
-        said.object.name
-    ):
+    ends = [normal(term.name) for term in (other.object, other.subject, said.subject, said.object)]
+    if ends[:2] == ends[2:]:
         return True
     is_alike = (other.subject.key, other.predicate, other.aspect) == (said.subject.key, said.predicate, said.aspect)
     return (is_alike and said.single) or bool(_is_verb(said) and at and verb and overlap(verb, at))

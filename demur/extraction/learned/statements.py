@@ -149,13 +149,13 @@ class Sentence:
             dates = find_dates(self.turn.text[self.span[0] : span[1]], self.turn.at) if role == "when" else []
             date = dates[-1] if dates and self.span[0] + dates[-1].end > span[0] else None
             is_ahead = bool(date and date.is_aimed_at)
-            if date and not is_ahead and date.past.start <= self.turn.at and date.role in ("on", "since")[1 - begins :]:
+            dating = ("on", "since") if begins else ("since",)
+            if date and not is_ahead and date.past.start <= self.turn.at and date.role in dating:
                 start = date.past.first
             elif text and text.lower() not in english.PRONOUNS:
-                moved = date and lasting_form(date, past=begins and not is_ahead)
-                details.append(
-                    (role, moved if moved and date and (is_ahead or moved != date.text) else in_third_person(text))
-                )
+                if date and ((lasting := lasting_form(date, past=begins and not is_ahead)) != date.text or is_ahead):
+                    text = lasting
+                details.append((role, in_third_person(text)))
         return tuple(details), start
 
     def _drafted(self, claim: Tagged, subject: Mention, relation: Relation, value: Mention) -> Statement:

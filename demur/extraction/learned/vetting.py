@@ -91,9 +91,8 @@ def _is_verb(claim: Tagged, text: str) -> bool:
         return False
     said = text[slice(*claim.relation)]
     follows = not isinstance(claim.subject, str) and claim.subject[1] + 1 == claim.relation[0]
-    return said.split()[-1] in PREPOSITIONS or (
-        follows and said[-1] == "s" and claim.relation[1] + 1 == claim.object[0]
-    )
+    is_between = follows and claim.relation[1] + 1 == claim.object[0]
+    return said.rpartition(" ")[2] in PREPOSITIONS or (is_between and said.endswith("s"))
 
 
 def _whole_title(span: Span, text: str, sentence: Span) -> Span:
@@ -122,13 +121,10 @@ def _fits(claim: Tagged, text: str, sentence: Span) -> bool:
     lead = text[_clause_start(text, sentence[0], claim.object[0]) : claim.object[0]]
     if claim.predicate == "takes" and "allerg" in lead.lower():
         return False  # the one medicine that they must not be given
-    if (
-        claim.predicate == "allergic_to"
-        and claim.sign == tags.DENIED
-        and "allerg" not in text[slice(*sentence)].lower()
-    ):
+    is_denied = claim.sign == tags.DENIED
+    if is_denied and claim.predicate == "allergic_to" and "allerg" not in text[slice(*sentence)].lower():
         return False  # "I can't have nuts" is the opposite
-    if claim.sign == tags.DENIED and (_LIMIT.match(text, claim.object[1]) or _DENIES_ANOTHER.search(lead)):
+    if is_denied and (_LIMIT.match(text, claim.object[1]) or _DENIES_ANOTHER.search(lead)):
         return False  # neither "never used it for video" nor "never fixed a bug in it" denies using it
     if claim.predicate in (tags.VERB, "is") and _ADVERB.fullmatch(text, *claim.object):
         return False
