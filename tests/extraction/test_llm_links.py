@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from helpers import shown, tool, user, values
+from helpers import assistant, shown, tool, user, values
 from model_server import ModelServer
 
 from demur import Memory
@@ -98,7 +98,16 @@ def test_links_are_made_in_the_background_too(opened):
 
 
 @pytest.mark.parametrize(
-    "link", [{"to": "f99"}, {"to": None}, {"was": "Tuesdays"}, {"was": ""}, {"relation": "deletes"}, {"relation": []}]
+    "link",
+    [
+        {"to": "f99"},
+        {"to": None},
+        {"was": "Tuesdays"},
+        {"was": ""},
+        {"was": "n"},
+        {"relation": "deletes"},
+        {"relation": []},
+    ],
 )
 def test_a_link_that_is_nonsense_closes_nothing(server, opened, link):
     server.otherwise = Model(**link)
@@ -174,6 +183,27 @@ def test_a_forgotten_fact_that_is_said_again_leaves_no_fact_behind(server, opene
     memory.add(text)
     memory.add("Anything else?")
     assert [fact[3] for fact in asked(server.requests[-1])["facts"]] == ["I like tenmoku"]
+
+
+@pytest.mark.parametrize(("thing", "is_shown"), [("password", False), ("model", True)])
+def test_a_recorded_secret_is_not_shown(server, opened, thing, is_shown):
+    (memory := opened()).remember("kiln", thing, "plum-Tiger-41")
+    memory.add("How do I get into the kiln's controller?")
+    assert ("plum-Tiger-41" in json.dumps(server.requests[-1])) == is_shown
+
+
+def test_the_assistants_echo_of_part_of_a_replaced_value_is_cut(server, opened):
+    old, new = "Prof Okoro opens the fair", "Ines Vidal opens it now"
+    known = {old: [(old, "fair", "opener_is", "Prof Okoro")], new: [(new, "fair", "opener_is", "Ines Vidal")]}
+    server.otherwise = lambda request: Model(known=known)(request).replace(
+        '"turn"', '"single": true, "cue": "change", "turn"'
+    )
+    (memory := opened()).add(
+        [user(old), assistant("Dear Professor Okoro, thank you for opening the fair.")], at="2024-01-10"
+    )
+    assert "Okoro," in shown(memory.recall("Who opens the fair?"))
+    memory.add(new, at="2024-03-01")
+    assert "Okoro" not in shown(memory.recall("Who opens the fair?"))
 
 
 def test_the_request_does_not_grow_with_the_store(server, opened):

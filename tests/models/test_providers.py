@@ -151,3 +151,12 @@ def test_anthropic_is_told_to_cache_the_instructions(server):
 def test_a_bad_setting_is_refused_at_once(model, options, cause):
     with pytest.raises(InvalidInputError, match=cause):
         LLMExtractor(model, **options)
+
+
+@pytest.mark.parametrize("role", ["extractor", "linker"])
+def test_a_model_that_is_only_named_takes_its_time_out_from_the_environment(monkeypatch, role):
+    monkeypatch.setenv("DEMUR_LLM_TIMEOUT", "900")
+    assert Memory(user="ada", **{role: "openai/any"})._session.settings.models.linker.chat._options["timeout"] == 900
+    monkeypatch.setenv("DEMUR_LLM_TIMEOUT", "15m")
+    with pytest.raises(InvalidInputError, match="DEMUR_LLM_TIMEOUT"):
+        Memory(user="ada", **{role: "openai/any"})

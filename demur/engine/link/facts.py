@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from operator import attrgetter
 from typing import Protocol
 
 import numpy as np
@@ -13,7 +14,7 @@ from demur.core.change import Vectors
 from demur.core.keys.text import Span, overlap, place_of, sentences, terms
 from demur.core.ledger import Ledger
 from demur.core.records import Assertion, Fact
-from demur.core.statements import Aspect, Origin, Statement, Voice, restated
+from demur.core.statements import Aspect, Origin, Statement, Voice
 from demur.engine.link.sections import split_section
 from demur.engine.runtime.retry import once_per_call
 from demur.english import signals
@@ -126,8 +127,9 @@ def turn_before(turn: Turn, find: Callable[[str], Turn | None]) -> str | None:
 def claims_of(said: Said, assertions: Sequence[Assertion]) -> tuple[str, ...]:
     """Return the claims that say what a fact says. One that shares its sentence, but not its value, is another."""
     if said.claims is not None:
-        given = [claim.statement for claim in said.claims]
-        return tuple(claim.id for claim in assertions if is_asserted(claim) and restated(claim) in given)
+        gist = attrgetter("subject", "predicate", "object", "span")  # screening may have taken a detail out
+        given = {gist(claim.statement) for claim in said.claims}
+        return tuple(claim.id for claim in assertions if is_asserted(claim) and gist(claim) in given)
     text, span = said.turn.text, said.stretch.span
     value, own = set(terms(said.value)), set(terms(said.excerpt.words))
 

@@ -14,6 +14,7 @@ from demur.engine.link.neighbours import Pool
 from demur.engine.link.quoted import Quoted, quoted_facts, quoted_links
 from demur.engine.link.turns import wider_scopes
 from demur.engine.runtime.session import Session
+from demur.english.secrets import find_secrets
 from demur.extraction import base
 from demur.extraction.checking import Checked
 from demur.extraction.proposals import as_proposed
@@ -49,7 +50,7 @@ class Showing:
         [parts] = self._settings.models.reader.split([turn.text], [sentences(turn.text)])
         ranked = zip_longest(last[::-1], *self._nearest([part.vector for part in parts]))
         named = {_name(said): said for said in chain.from_iterable(ranked) if said and said.turn.source != turn.source}
-        chosen = dict(islice(named.items(), NEARBY))
+        chosen = dict(islice((pair for pair in named.items() if not self._gives_a_secret(pair[1])), NEARBY))
         self._shown |= chosen
         nearby = tuple(self._as_shown(name, said) for name, said in chosen.items())
         return replace(seen, nearby=nearby, predicates=self._predicates())
@@ -74,6 +75,11 @@ class Showing:
                 found += filter(pool.stands, map(pool.said, _best(pool.vectors @ query)))
             rankings.append(sorted(found, key=lambda said: -float(said.stretch.vector @ query))[:NEARBY])
         return rankings
+
+    def _gives_a_secret(self, said: Said) -> bool:
+        """A password that is in the record has no business in a request about something else."""
+        shown = " ".join([said.excerpt.words, *(claim.text for claim in self._statements(said))])
+        return any(secret.value in shown for secret in find_secrets(said.turn.text))
 
     def _statements(self, said: Said) -> list[Statement]:
         if said.fact is None:

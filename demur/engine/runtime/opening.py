@@ -1,5 +1,6 @@
 """Opening a store with a caller's settings, and fetching models ahead of time."""
 
+import os
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,7 +15,7 @@ from demur.engine.runtime.session import Handle, Policy, Settings
 from demur.engine.runtime.vault import Vault
 from demur.extraction.base import Extractor
 from demur.extraction.keyless import LocalExtractor
-from demur.extraction.llm import LLMExtractor, LLMLinker
+from demur.extraction.llm import LLMExtractor
 from demur.graph.location import Location
 from demur.models.bundle import Models
 from demur.models.embedding import DEFAULT_EMBEDDER, name_of
@@ -62,7 +63,8 @@ def _linker(given: object, extractor: Extractor, models: Models) -> Linker | Non
         given = getattr(extractor, "linker", models.linker) if isinstance(models.linker, LocalLinker) else models.linker
     if given is None or given is False:
         return None
-    linker = LLMLinker(given) if isinstance(given, str) else given.linker if isinstance(given, LLMExtractor) else given
+    named = _language_model(given) if isinstance(given, str) else given
+    linker = named.linker if isinstance(named, LLMExtractor) else named
     if not (isinstance(linker, Linker) and isinstance(linker.name, str)):
         raise InvalidInputError(
             "linker must be None, False, a model's name, or an object with a name and a method judge(pairs)."
@@ -74,13 +76,22 @@ def _extractor(extractor: Extractor | str | None, models: Models) -> Extractor:
     if extractor is None:
         return LocalExtractor(models.parser)
     if isinstance(extractor, str):
-        return LLMExtractor(extractor)
+        return _language_model(extractor)
     if isinstance(extractor, type) or not isinstance(extractor, Extractor):
         raise InvalidInputError(
             "extractor must be a model's name or an object with a method extract(turns, ontology), "
             f"not {type(extractor).__name__}."
         )
     return extractor
+
+
+def _language_model(name: str) -> LLMExtractor:
+    """A name, as on the command line, comes with no settings, and a model on a CPU needs more time than most."""
+    if not (seconds := os.environ.get("DEMUR_LLM_TIMEOUT", "").strip()):
+        return LLMExtractor(name)
+    if not seconds.isdecimal():
+        raise InvalidInputError(f"DEMUR_LLM_TIMEOUT must be a whole number of seconds, not {seconds!r}.")
+    return LLMExtractor(name, timeout=int(seconds))
 
 
 def setup(progress: Callable[[str], None] | None = None) -> None:

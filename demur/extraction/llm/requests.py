@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from demur.core.keys.text import chunks, normal, terms
+from demur.core.keys.text import chunks, mentions, normal, terms
 from demur.core.results import RejectionReason
 from demur.extraction.base import Nearby, Proposal, Reading, Turn
 from demur.extraction.llm.prompting import RELATIONS
@@ -25,6 +25,7 @@ class Piece(NamedTuple):
     """A turn, or the part of a long one that one request carries."""
 
     place: int
+    start: int
     text: str
 
 
@@ -33,25 +34,25 @@ def batches(turns: Sequence[Turn], room: int) -> Iterator[list[Piece]]:
     for trusted in (True, False):
         batch, size = list[Piece](), 0
         for place, turn in enumerate(turns):
-            for text, cost in _parts(turn.text, room) if turn.known is None and turn.trusted == trusted else ():
+            for start, text, cost in _parts(turn.text, room) if turn.known is None and turn.trusted == trusted else ():
                 if batch and (len(batch) == BATCH_TURNS or size + cost > room):
                     yield batch
                     batch, size = [], 0
-                batch.append(Piece(place, text))
+                batch.append(Piece(place, start, text))
                 size += cost
         if batch:
             yield batch
 
 
-def _parts(text: str, room: int) -> Iterator[tuple[str, int]]:
+def _parts(text: str, room: int) -> Iterator[tuple[int, str, int]]:
     first = size = 0
     for start, end in chunks(text):
         cost = tokens(text[start:end])
         if size and size + cost > room:
-            yield text[first:start], size
+            yield first, text[first:start], size
             first, size = start, 0
         size += cost
-    yield text[first:], size
+    yield first, text[first:], size
 
 
 def _minute(at: datetime) -> str:
@@ -67,10 +68,11 @@ def is_from(value: object, text: str) -> bool:
     """Tell whether a value draws on a text, if only by one word."""
     if not (isinstance(value, str) and any(map(str.isalnum, value))):
         return False
-    return normal(value) in normal(text) or not set(terms(value)).isdisjoint(terms(text))
+    is_within = mentions(text, value) if value.isascii() and len(value) < 3 else normal(value) in normal(text)
+    return is_within or not set(terms(value)).isdisjoint(terms(text))
 
 
-def gives(fact: Nearby, value: object) -> bool:
+def _gives(fact: Nearby, value: object) -> bool:
     """A model has to copy a fact's value to link to it. One that picks ids at random, or misses by one, cannot."""
     return is_from(value, " ".join([fact.words, *(claim[2] for claim in fact.claims)]))
 
@@ -139,35 +141,35 @@ class Request:
             if (piece := numbered.get(str(fields.get("turn", len(self.batch) == 1 and 1)))) is None:
                 yield self.batch[0].place, RejectionReason.MALFORMED_CLAIM
                 continue
-            links = {
-                fact: link["relation"]
-                for link in _listed(fields.get("links"))
-                if (fact := linkable.get(str(link.get("to")))) and gives(fact, link.get("was"))
-                if link.get("relation") in RELATIONS
-            }
-            details = {
-                str(detail.get("role", "")): text
-                for detail in _listed(fields.get("details"))
-                if (text := str(detail.get("text") or "")) and is_from(text, piece.text)
-            }
-            name = f"{piece.place}.{hash(piece.text)}.{count}"
-            own = {"id": name, "details": details, "links": {fact.id: relation for fact, relation in links.items()}}
-            try:
-                proposal = Proposal.model_validate(fields | own)
-            except ValidationError:
-                yield piece.place, RejectionReason.MALFORMED_CLAIM
-                continue
-            turn = turns[piece.place]
-            named = ("I", "me", "we", "us", turn.speaker)
-            if (
-                proposal.object in named
-                or is_from(proposal.object, around)
-                or any(gives(f, proposal.object) for f in links)
-            ):
-                linkable.setdefault(str(fields.get("id")), _as_fact(proposal, turn))
-                yield piece.place, proposal
-            else:
-                yield piece.place, RejectionReason.QUOTE_NOT_FOUND
+            turn, name = turns[piece.place], f"{piece.place}.{piece.start}.{count}"
+            found = _proposal(fields | {"id": name}, piece, linkable, f"I me we us {turn.speaker} {around}")
+            if isinstance(found, Proposal):
+                linkable.setdefault(str(fields.get("id")), _as_fact(found, turn))
+            yield piece.place, found
+
+
+def _proposal(
+    fields: dict[str, Any], piece: Piece, linkable: Mapping[str, Nearby], around: str
+) -> Proposal | RejectionReason:
+    """Keep the links and details that hold up. The object has to come from the words `around`, or a linked fact."""
+    links = {
+        fact: link["relation"]
+        for link in _listed(fields.get("links"))
+        if (fact := linkable.get(str(link.get("to")))) and _gives(fact, link.get("was"))
+        if link.get("relation") in RELATIONS
+    }
+    details = {
+        str(detail.get("role", "")): text
+        for detail in _listed(fields.get("details"))
+        if is_from(text := str(detail.get("text") or ""), piece.text)
+    }
+    try:
+        by_id = {fact.id: relation for fact, relation in links.items()}
+        proposal = Proposal.model_validate(fields | {"details": details, "links": by_id})
+    except ValidationError:
+        return RejectionReason.MALFORMED_CLAIM
+    is_said = is_from(proposal.object, around) or any(_gives(fact, proposal.object) for fact in links)
+    return proposal if is_said else RejectionReason.QUOTE_NOT_FOUND
 
 
 def _listed(items: object) -> list[Mapping[str, Any]]:
