@@ -20,7 +20,8 @@ from demur.models.linking.tagger import Marks
 
 # A rule's claim goes if the tagger gives its object less than this chance of being any claim's.
 _CREDIBLE = 0.5
-_CONCEIVABLE = 0.02  # the same, for one of the ontology's many-valued predicates
+_CONCEIVABLE = 0.02  # the same, for the ontology's many-valued predicates, and for a short sentence about someone
+_SHORT = 60  # characters, within which the parse is seldom wrong
 
 
 def merged(
@@ -95,7 +96,8 @@ def _is_junk(
     is_role = any(found.tagged.relation and overlap(found.tagged.relation, at) for found in learned)
     if is_general or (is_role and said.predicate == "owns") or (chance := marks.stated(at)) is None:
         return False
-    return chance < (_CONCEIVABLE if said.predicate == "is_a" else least)
+    is_plain = said.predicate == "is_a" or (said.subject.type == "person" and said.span[1] - said.span[0] <= _SHORT)
+    return chance < (_CONCEIVABLE if is_plain else least)
 
 
 def _joined(said: Statement, learned: Statement, ontology: Ontology) -> Statement:

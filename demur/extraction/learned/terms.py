@@ -147,7 +147,9 @@ class Terms:
         is_own = found.term.type in (*_BEINGS, "project", "event") and predicate not in ("owns", "has")
         if found.owner and found.owner.is_person and not is_own:
             bare = found.bare.removesuffix(" job") if predicate == "has_role" else found.bare
-            shown = found.shown if predicate in (NOUN, VERB, "likes", "uses") else bare
+            shown = (
+                found.shown if predicate in (NOUN, VERB, "likes") or (predicate == "uses" and bare.islower()) else bare
+            )
             found = replace(found, term=replace(found.term, name=bare), shown=shown)  # "my Gaggia" is a Gaggia
         name, shown = in_third_person(found.term.name), in_third_person(found.shown)
         return replace(found, term=replace(found.term, name=name), shown=shown)

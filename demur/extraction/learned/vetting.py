@@ -27,7 +27,7 @@ _LASTING = re.compile(
 _CLAUSE_BREAK = re.compile(r"[,;:(—]| - |\b(?:and|but|so|because|since|though|which|who|as)\b", re.IGNORECASE)
 _UNREAL = re.compile(
     r"\b(?:if|unless|whether|wish|hop(?:e|ing)|(?:has|needs) to be|should be|might|maybe|would|almost"
-    r"|considering(?= \w+ing)|thinking (?:of|about))\b",
+    r"|considering(?= \w+ing| $)|possibility of|thinking (?:of|about))\b",
     re.IGNORECASE,
 )
 # These reach past an "and". What is embedded so is left to the rules, which know the verbs that vouch for it.
