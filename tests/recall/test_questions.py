@@ -96,3 +96,12 @@ def test_claims_and_their_turns_leave_room_for_other_evidence_and_an_instruction
         hits = memory.recall("Which soups did I cook for the neighbours?").hits
     assert len(hits) == 10 and len({source for hit in hits for source in hit.sources}) >= 8
     assert "allergens" in hits[-1].text
+
+
+def test_a_section_cut_down_to_its_headings_is_no_hit(tmp_path):
+    (tmp_path / "billing.md").write_text("# Billing service\n\nRegion: eu-west-1\n", encoding="utf-8")
+    with Memory(user="ada", linker=False) as memory:
+        memory.sync(tmp_path)
+        assert "passage" in {hit.kind for hit in memory.recall("billing service").hits}
+        memory.retract(memory.claims()[0].id)
+        assert memory.recall("billing service").hits == []
