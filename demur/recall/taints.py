@@ -41,9 +41,10 @@ class Taints:
             # A misreading that has been dropped says nothing against the words.
             is_dropped = outlook.ledger(scope).rereadings.has_dropped(assertion.id, outlook.cap(scope))
             belief = None if is_dropped else outlook.belief_of(assertion)
-            self._of[assertion.id] = belief and Taint(
-                assertion, weigh_wording(assertion, belief, outlook, self.vantage), belief
-            )
+            self._of[assertion.id] = None
+            if belief is not None:
+                verdict = weigh_wording(assertion, belief, outlook, self.vantage)
+                self._of[assertion.id] = Taint(assertion, verdict, belief)
         return self._of[assertion.id]
 
     def own(self, revision: Revision) -> list[Taint]:

@@ -10,7 +10,7 @@ from demur.core.errors import InvalidInputError, PermissionDeniedError
 from demur.core.keys.ids import make_id
 from demur.core.keys.text import blanked
 from demur.core.ledger import Ledger
-from demur.core.records import Assertion, Rereading, Resolution, Revision
+from demur.core.records import Assertion, Fact, Rereading, Resolution, Revision
 from demur.core.results import Receipt, Reextracted
 from demur.core.statements import STATEMENT_FIELDS, Voice
 from demur.engine.maintain.differences import Difference, compare, sides_after
@@ -130,7 +130,7 @@ def _reply(ledger: Ledger, turn: Revision) -> list[Draft]:
 def _append(write: Write, difference: Difference) -> list[Assertion]:
     """A new assertion takes its place among its turn's others, however much has been recorded since."""
     turn, draft, ledger = difference.turn, difference.draft, write.ledger
-    earlier = [*ledger.said_in(turn), *ledger.facts_in(turn)]
+    earlier: list[Assertion | Fact] = [*ledger.said_in(turn), *ledger.facts_in(turn)]
     policies = earlier[0].policies if earlier else write.session.settings.builtin_policies
     added = []
     for count, (statement, vector) in enumerate(zip(draft.reading.statements, draft.statement_vectors, strict=True), 1):

@@ -10,7 +10,7 @@ from demur.core.errors import InvalidInputError, choice
 from demur.core.keys.text import required
 from demur.core.limits import MAX_QUERY_CHARS, positive
 from demur.core.metadata import Metadata, Where, decode_metadata
-from demur.core.records import Certainty
+from demur.core.records import Certainty, Revision
 from demur.core.results import Explanation, Hit, Linked, Recall, Scored, Withheld
 from demur.core.statements import Voice
 from demur.core.validity import TimeLike, Window, optional_time
@@ -95,7 +95,7 @@ def _in_turns(answers: Sequence[Answer], limit: int) -> dict[Found, Answer]:
     """The parts of a question take turns. A hit comes with those that follow it, or not at all."""
     if len(answers) == 1:
         return dict.fromkeys(answers[0].hits, answers[0])
-    shown: dict[object, tuple[Found, Answer]] = {}
+    shown: dict[tuple[Revision | None, str], tuple[Found, Answer]] = {}
     for turn in zip_longest(*(groups(answer.hits) for answer in answers), fillvalue=()):
         for group, answer in zip(turn, answers, strict=True):
             new = {key: (f, answer) for f in group if (key := (f.passage and f.passage.revision, f.text)) not in shown}
