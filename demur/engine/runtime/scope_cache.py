@@ -140,7 +140,7 @@ def load(file: Path, epoch: int, head: int) -> Derived | None:
             edition, saved_epoch, saved_head, sizes = json.loads(source.readline())
             if (edition, saved_epoch) != (_edition(), epoch) or saved_head > head:
                 return None
-            end, parts = source.tell(), []
+            end, parts = source.tell(), list[memoryview]()
             # Windows could not delete a mapped file, and forgetting must.
             whole = np.fromfile(file, np.uint8) if sys.platform == "win32" else np.memmap(source, np.uint8, "c")
         for size, checksum in sizes:
