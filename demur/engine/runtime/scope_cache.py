@@ -11,11 +11,12 @@ import shutil
 import sys
 import zlib
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from io import BytesIO
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +40,8 @@ _OTHERS = {
 }
 
 
-class Derived(NamedTuple):
+@dataclass(frozen=True)
+class Derived:
     ledger: Ledger
     index: ScopeIndex
     keyring: Keyring
@@ -80,7 +82,7 @@ class _Pickler(pickle.Pickler):
 
     def reducer_override(self, found: Any) -> Any:
         if isinstance(found, np.ndarray):
-            return _array, (pickle.PickleBuffer(found), found.dtype.str, found.shape)
+            return _array, (pickle.PickleBuffer(found.data), found.dtype.str, found.shape)
         if make := self._makers.get(type(found).__name__):
             return make, (found.seq,)
         return NotImplemented
