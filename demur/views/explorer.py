@@ -36,18 +36,18 @@ _THEMES = """
 class Explorer:
     """A page that a notebook displays, and that `save` writes to a file."""
 
-    def __init__(self, data: dict[str, Any]) -> None:
-        self._data = data
+    def __init__(self, page: str | dict[str, Any]) -> None:
+        self._page = page  # finished, or the data to draw
 
     @property
     def html(self) -> str:
         """The whole page."""
-        return _page(self._data)
+        return self._page if isinstance(self._page, str) else _page(self._page)
 
     @property
     def data(self) -> dict[str, Any]:
         """What the page draws, in a form that may change between releases. Post it to the page's frame to redraw."""
-        return self._data
+        return {} if isinstance(self._page, str) else self._page
 
     def save(self, path: PathLike) -> Path:
         """Write the page, whole or not at all, to a file that only its owner can read. Return the file's path.

@@ -290,7 +290,9 @@ def test_a_fact_keeps_to_its_line():
 
 def test_watching_follows_edits_and_leaves_the_store_free(folder):
     options = ["--store", str(folder / "store"), "--user", "ada"]
-    command = [sys.executable, "-c", "from demur.interfaces.cli import main; main()", "sync", ".", "--watch", *options]
+    # A process that a shell starts in the background ignores Ctrl-C, and so would its children.
+    code = "from signal import *; signal(SIGINT, default_int_handler); from demur.interfaces.cli import main; main()"
+    command = [sys.executable, "-c", code, "sync", ".", "--watch", *options]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as watch:
         patience = threading.Timer(300, watch.kill)
         patience.start()

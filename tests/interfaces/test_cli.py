@@ -94,6 +94,8 @@ def test_the_demo_tells_its_story():
     before, after = (part.partition("\n  Ada: ")[0] for part in output.split("rent?')")[1:])
     assert "950" in before.splitlines()[1] and "1100" in after.splitlines()[1] and "950" not in after
     assert answers == [
+        "Ada's rent is 950 a month",
+        "Ada's rent is 1100",
         "Ada lives in Lisbon",
         "Ada's birthplace is in dispute: Were you born in Porto or in Braga?",
         "Ada was born in Porto",

@@ -11,6 +11,8 @@ from selenium.webdriver import ActionChains, Keys
 
 from demur import Memory
 
+SEEN_SECONDS = 0.85  # the page takes no press on what has been in view for less
+
 HOSTILE = "<img src=x onerror=\"document.title='run'\"></script>"
 USERS = [f"user{number}" for number in range(20)]
 TOKENS = {f"{name}-0123456789abcdef": {"user": name, "workspace": name} for name in ("mover", *USERS)}
@@ -56,7 +58,7 @@ class Page:
     def shows(self, selector, words):
         """Wait for the words, and then until what has appeared counts as seen."""
         until(self.driver, lambda: any(words in found.text for found in self.all(selector)))
-        until(self.driver, lambda: self.driver.execute_script("return !document.getAnimations().length"))
+        time.sleep(SEEN_SECONDS)
         return self.one(selector).text
 
     def button(self, label):

@@ -9,7 +9,7 @@ from demur.core.keys.text import mentions, normal, overlap, sentences
 from demur.core.ledger import Ledger
 from demur.core.results import RejectionReason
 from demur.core.scopes import is_private
-from demur.core.statements import KEY_SEPARATOR, Origin, Statement, Term, Voice, restated
+from demur.core.statements import KEY_SEPARATOR, Origin, Statement, Term, TermKind, Voice, restated
 from demur.core.tombstones import Hashes
 from demur.engine.link.facts import Turn
 from demur.engine.runtime.session import Session
@@ -95,7 +95,7 @@ class _Sieve:
         for span in sentences(draft.text):
             words = draft.text[slice(*span)]
             found = self._barred(self._hashes.sentence(words, draft.source, mouth(draft)))
-            is_loose = not any(overlap(span, said.span) for said in redaction.statements)
+            is_loose = not any(overlap(span, said.span) and self._stands(said, names) for said in redaction.statements)
             if echoed and is_loose:
                 found |= echoed & self._barred(self._hashes.values_in(words))
             if found or (is_loose and any(mentions(words, name) for name in names)):
@@ -112,6 +112,11 @@ class _Sieve:
             if RejectionReason.FORGOTTEN not in draft.notices:
                 draft.notices.append(RejectionReason.FORGOTTEN)
         self._screened[draft.source] = draft
+
+    def _stands(self, said: Statement, barred: Sequence[str]) -> bool:
+        """A claim that only words a barred value anew, by an open verb, is no reason to keep its sentence."""
+        is_open = said.predicate not in self._ontology.by_name and said.subject.kind is not TermKind.NAME
+        return not (is_open and not said.single and any(mentions(said.object.name, name) for name in barred))
 
     def _keys(self, said: Statement, words: str) -> Iterator[str]:
         """Yield a statement's hashes under each name of its ends, and as another extractor may have read its words."""

@@ -3,6 +3,7 @@
 The rules are exact about time and about the ontology's predicates, and the tagger reads more and knows what is junk.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -47,12 +48,17 @@ def merged(
         taken = [found.tagged for found in own]
         left = [found for found in left if found.tagged not in taken and not _is_covered(found, said, at)]
     kept += (found.statement for found in left)
-    return [finished(said, text, marks, ontology) for said in kept if not _is_only_a_time(said)]
+    return [finished(said, text, marks, ontology) for said in kept if not (_is_only_a_time(said) or _is_two(said))]
 
 
 def _is_only_a_time(said: Statement) -> bool:
     """The hour of a deed is not its object."""
     return said.aspect is Aspect.EVENT and said.subject.type == "person" and bool(CLOCK.fullmatch(said.object.name))
+
+
+def _is_two(said: Statement) -> bool:
+    """ "I owe Sam a call" has two objects, and names nobody called "Sam a call"."""
+    return said.predicate != INSTRUCTS and bool(re.fullmatch(r"[A-Z]\w+ an? [a-z ]+", said.object.name))
 
 
 def _is_firm(said: Statement, ontology: Ontology) -> bool:
