@@ -47,7 +47,7 @@ async function show(item) {
   }
   part("card").replaceChildren(...(item ? card(item, talks) : [nothingWaits()]));
   list();
-  hold(part("card"));
+  if (item) hold(part("card")); // an empty inbox is redrawn at every look, and must not hold up the other views
   if (hadFocus) part("card").focus({ preventScroll: true });
   if (!part("inbox-view").hidden) scrollTo(0, 0);
 }
