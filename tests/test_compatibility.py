@@ -41,8 +41,8 @@ def test_all_that_was_released_still_holds(part):
 @pytest.mark.parametrize(
     ("history", "fault"),
     [
-        (lambda self, subject, predicate=None, limit=None, *, mode="strict": None, None),
-        (lambda self, subject=None, predicate=None: None, None),
+        (lambda self, subject, predicate=None, more=None, *, limit=None, offset=0, mode="strict": None, None),
+        (lambda self, subject=None, predicate=None, *, limit=None, offset=0: None, None),
         (lambda self, subject: None, "predicate is gone"),
         (lambda self, entity, predicate=None: None, "subject is gone"),
         (lambda self, subject, predicate="likes": None, "predicate/default was 'None'"),

@@ -6,6 +6,7 @@ Run `python -m stores.surface` in tests/, with the release on PYTHONPATH, to wri
 import asyncio
 import inspect
 import json
+import re
 import sys
 import tempfile
 from enum import Enum
@@ -34,7 +35,8 @@ def _is_method(member):
 
 
 def _default(value):
-    return repr(value.value if isinstance(value, Enum) else value)
+    shown = repr(value.value if isinstance(value, Enum) else value)
+    return re.sub(r" at 0x[0-9a-f]+", "", shown)  # a function's address differs in every process
 
 
 def _parameters(function):
